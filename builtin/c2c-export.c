@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A report as JSON and as CSV. Scripts read these: add keys and columns, change none. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#include "c2c-display.h"
+#include "c2c-export.h"
+#include "c2c-view.h"
+#include "util/session.h"
+#include "util/text-escape.h"
+
+static const struct {
+	const char	*name;
+	c2c_count_fn	 count;
+} sums[C2C_NR_COUNTS - MEM_PLACE_NR] = {
+	{ "samples",	c2c_stats__samples },
+	{ "loads",	c2c_stats__loads },
+	{ "stores",	c2c_stats__stores },
+	{ "load_hit",	c2c_stats__load_hit },
+	{ "load_miss",	c2c_stats__load_miss },
+};
+
+const char *c2c_counts__name(int i)
+{
+	int place = i - ARRAY_SIZE(sums);
+
+	return place < 0 ? sums[i].name : mem_place_names[place];
+}
+
+u64 c2c_counts__value(const struct c2c_stats *stats, int i)
+{
+	int place = i - ARRAY_SIZE(sums);
+
+	return place < 0 ? sums[i].count(stats) : c2c_stats__place(stats, place);
+}
+
+static const char *sharing_name(const struct c2c_model *model, const struct c2c_group *group)
+{
+	return model->grouping.by == C2C_BY_LINE ? c2c_sharing_names[group->sharing] : NULL;
+}
+
+void c2c_json__init(struct c2c_json *out)
+{
+	*out = (struct c2c_json) {
+		.json.fp	= stdout,
+		.max_groups	= SIZE_MAX,
+		.max_accesses	= SIZE_MAX,
+		.max_tids	= SIZE_MAX,
+	};
+}
+
+void c2c_json__counts(struct c2c_json *out, const char *key, const struct c2c_stats *stats)
+{
+	json__open(&out->json, key, '{');
+	for (int i = 0; i < C2C_NR_COUNTS; i++) {
+		if (c2c_counts__value(stats, i) || !out->skip_zeroes)
+			json__u64(&out->json, c2c_counts__name(i), c2c_counts__value(stats, i));
+	}
+	json__close(&out->json, '}');
+}
+
+static void json_tally(struct c2c_json *out, const struct c2c_tally *tally)
+{
+	json__u64(&out->json, "count", tally->count);
+	json__real(&out->json, "mean_latency", c2c_tally__latency(tally));
+	c2c_json__counts(out, "counts", &tally->stats);
+}
+
+static int json_access(struct c2c_json *out, struct c2c_model *model, const struct c2c_group *group,
+		       const struct c2c_access *access)
+{
+	struct json *json = &out->json;
+	pid_t *tids;
+	size_t nr = c2c_access__tids(access, group, &tids);
+
+	json__open(json, NULL, '{');
+	json__index(json, "offset", access->offset);
+	json__text(json, "field", access->field);
+	json__address(json, "ip", access->site->ip);
+	json__text(json, "symbol", mem_site__symbol(access->site));
+	json__text(json, "dso", mem_site__dso(access->site));
+	json__text(json, "srcline", c2c_model__srcline(model, access->site));
+	json__u64(json, "threads", nr);
+	json__open(json, "tids", '[');
+	for (size_t i = 0; i < min(nr, out->max_tids); i++) {
+		if (tids[i] >= 0)
+			json__u64(json, NULL, tids[i]);
+	}
+	json__close(json, ']');
+	json_tally(out, &access->tally);
+	json__close(json, '}');
+
+	free(tids);
+	return nr ? 0 : -ENOMEM;
+}
+
+static void json_nodes(struct json *json, const char *key, const struct u64_table *nodes)
+{
+	struct u64_slot *slots;
+	size_t nr = c2c_nodes__sorted(nodes, &slots);
+
+	json__open(json, key, '[');
+	for (size_t i = 0; i < nr; i++) {
+		json__open(json, NULL, '{');
+		json__u64(json, "node", slots[i].key);
+		json__u64(json, "samples", slots[i].value);
+		json__close(json, '}');
+	}
+	json__close(json, ']');
+	free(slots);
+}
+
+static void json_parts(struct json *json, const char *key, const struct id_pool *parts)
+{
+	json__open(json, key, '[');
+	for (size_t i = 0; i < min_t(size_t, parts->nr, C2C_TOP_PARTS); i++) {
+		const struct c2c_part *part = parts->items[i];
+
+		json__open(json, NULL, '{');
+		json__text(json, "name", part->name);
+		json__u64(json, "count", part->tally.count);
+		json__u64(json, "samples", part->tally.stats.nr_entries);
+		json__close(json, '}');
+	}
+	json__close(json, ']');
+}
+
+static int json_group(struct c2c_json *out, struct c2c_model *model, const struct c2c_group *group)
+{
+	struct json *json = &out->json;
+	struct c2c_access *access;
+	int err = 0;
+
+	json__open(json, NULL, '{');
+	json__address(json, "address", group->address);
+	json__index(json, "size", group->size ?: (u64)-1);
+	json__index(json, "pid", group->pid);
+	json__text(json, "name", group->name);
+	json__text(json, "sharing", sharing_name(model, group));
+	json_tally(out, &group->tally);
+	json_nodes(json, "cpu_nodes", &group->cpu_nodes);
+	json_nodes(json, "memory_nodes", &group->memory_nodes);
+	json_parts(json, "functions", &group->functions);
+	json_parts(json, "objects", &group->objects);
+
+	json__open(json, "accesses", '[');
+	id_pool__for_each(&group->accesses, access) {
+		if (!err && access->rank < out->max_accesses)
+			err = json_access(out, model, group, access);
+	}
+	json__close(json, ']');
+
+	if (out->extend)
+		out->extend(out, group);
+	json__close(json, '}');
+	putchar('\n');
+	return err;
+}
+
+int c2c_json__report(struct c2c_json *out, struct c2c_report *report)
+{
+	struct c2c_model *model = &report->model;
+	struct json *json = &out->json;
+	int err = 0;
+
+	json__u64(json, "version", C2C_JSON_VERSION);
+	json__text(json, "display", report->session.display->name);
+	json__text(json, "group_by", c2c_group_by_names[model->grouping.by]);
+	json__u64(json, "line_size", model->grouping.keys.line_size);
+	json__bool(json, "truncated", model->log->rec.session->header.truncated);
+	json__u64(json, "lost_samples", mem_recording__lost(&model->log->rec));
+	json__u64(json, "count", model->ranking.total);
+	c2c_json__counts(out, "totals", &model->log->totals);
+
+	json__open(json, "groups", '[');
+	for (size_t i = 0; !err && i < min(model->ranking.nr, out->max_groups); i++)
+		err = json_group(out, model, &model->groups[i]);
+	json__close(json, ']');
+	return err;
+}
+
+int c2c_report__print_json(struct c2c_report *report)
+{
+	struct c2c_json out;
+	int err;
+
+	c2c_json__init(&out);
+	json__open(&out.json, NULL, '{');
+	err = c2c_json__report(&out, report);
+	json__close(&out.json, '}');
+	putchar('\n');
+	return err;
+}
+
+void c2c_csv__text(const char *text)
+{
+	putchar(',');
+	if (text)
+		fputs_csv(text, stdout);
+}
+
+void c2c_csv__real(double value)
+{
+	putchar(',');
+	if (value >= 0)
+		printf("%.15g", value);
+}
+
+void c2c_csv__count_names(const char *prefix)
+{
+	for (int i = 0; i < C2C_NR_COUNTS; i++)
+		printf(",%s%s", prefix, c2c_counts__name(i));
+}
+
+void c2c_csv__counts(const struct c2c_stats *stats)
+{
+	for (int i = 0; i < C2C_NR_COUNTS; i++)
+		printf(",%" PRIu64, c2c_counts__value(stats, i));
+}
+
+static void csv_nodes(const struct u64_table *nodes)
+{
+	struct u64_slot *slots;
+	size_t nr = c2c_nodes__sorted(nodes, &slots);
+
+	putchar(',');
+	for (size_t i = 0; i < nr; i++)
+		printf("%s%" PRIu64, i ? " " : "", slots[i].key);
+	free(slots);
+}
+
+static void csv_top_part(const struct id_pool *parts)
+{
+	const struct c2c_part *part = parts->nr ? parts->items[0] : NULL;
+
+	c2c_csv__text(part ? part->name : NULL);
+}
+
+int c2c_report__print_csv(struct c2c_report *report)
+{
+	const struct c2c_model *model = &report->model;
+
+	printf("address,name,sharing,count,mean_latency");
+	c2c_csv__count_names("");
+	printf(",cpu_nodes,memory_nodes,top_function,top_object\r\n");
+
+	for (size_t i = 0; i < model->ranking.nr; i++) {
+		const struct c2c_group *group = &model->groups[i];
+
+		printf("0x%" PRIx64, group->address);
+		c2c_csv__text(group->name);
+		c2c_csv__text(sharing_name(model, group));
+		printf(",%" PRIu64, group->tally.count);
+		c2c_csv__real(c2c_tally__latency(&group->tally));
+		c2c_csv__counts(&group->tally.stats);
+		csv_nodes(&group->cpu_nodes);
+		csv_nodes(&group->memory_nodes);
+		csv_top_part(&group->functions);
+		csv_top_part(&group->objects);
+		printf("\r\n");
+	}
+	return 0;
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_BUILTIN_C2C_EXPORT_H
+#define __PERF_BUILTIN_C2C_EXPORT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "util/json-writer.h"
+#include "util/mem-place.h"
+
+struct c2c_group;
+struct c2c_report;
+struct c2c_stats;
+
+#define C2C_JSON_VERSION 1
+
+/* COUNTS, as JSON and CSV have them. */
+#define C2C_NR_COUNTS (5 + MEM_PLACE_NR)
+
+const char *c2c_counts__name(int i);
+u64 c2c_counts__value(const struct c2c_stats *stats, int i);
+
+/* How much of a report to write. A document for scripts has it all. */
+struct c2c_json {
+	struct json	json;
+	size_t		max_groups;
+	size_t		max_accesses;
+	size_t		max_tids;
+	bool		skip_zeroes;
+	/* If set, adds keys of its own to each group. */
+	void		(*extend)(struct c2c_json *out, const struct c2c_group *group);
+};
+
+void c2c_json__init(struct c2c_json *out);
+void c2c_json__counts(struct c2c_json *out, const char *key, const struct c2c_stats *stats);
+/* The members of the document, without its braces. */
+int c2c_json__report(struct c2c_json *out, struct c2c_report *report);
+
+/* Each prints a comma first. */
+void c2c_csv__text(const char *text);
+void c2c_csv__real(double value);
+void c2c_csv__count_names(const char *prefix);
+void c2c_csv__counts(const struct c2c_stats *stats);
+
+#endif /* __PERF_BUILTIN_C2C_EXPORT_H */

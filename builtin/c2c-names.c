@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Variable names and verdicts in the single-line view. */
+#include <string.h>
+
+#include "c2c-names.h"
+#include "c2c-text.h"
+#include "util/c2c.h"
+#include "util/c2c-model.h"
+#include "util/mem-info.h"
+#include "util/sort.h"
+#include "util/string2.h"
+
+#define MAX_WIDTH 48
+
+static struct c2c_hist_entry *node__c2c(struct rb_node *node)
+{
+	return container_of(node, struct c2c_hist_entry, he.rb_node);
+}
+
+static int name_entry(struct perf_hpp_fmt *fmt, struct perf_hpp *hpp, struct hist_entry *he)
+{
+	const char *name = container_of(he, struct c2c_hist_entry, he)->data_name ?: C2C_UNNAMED;
+	int width = fmt->width(fmt, hpp, he->hists), len = strlen(name);
+
+	/* Of a long name, the end tells more. */
+	len = scnprintf(hpp->buf, hpp->size, "%-*s", width, name + max(len - width, 0));
+	strreplace_cntrl(hpp->buf);
+	return len;
+}
+
+struct c2c_dimension c2c_dim_data_name = {
+	.header	= HEADER_LOW("Data name"),
+	.name	= "data_name",
+	.entry	= name_entry,
+	.width	= sizeof(C2C_UNNAMED) - 1,
+};
+
+static void attach_rows(struct hists *rows, const struct c2c_group *group)
+{
+	for (struct rb_node *node = rb_first_cached(&rows->entries); node; node = rb_next(node)) {
+		struct c2c_hist_entry *row = node__c2c(node);
+		int offset = mem_info__daddr(row->he.mem_info)->addr & (group->size - 1);
+		const struct c2c_access *access = c2c_group__access_at(group, offset);
+
+		row->data_name = access ? access->field ?: data_object__name(access->data.object) :
+					  NULL;
+		if (row->data_name)
+			c2c_dim_data_name.width = max_t(int, c2c_dim_data_name.width,
+							strnlen(row->data_name, MAX_WIDTH));
+	}
+}
+
+void c2c_names__attach(struct hists *lines, const struct c2c_model *model)
+{
+	for (struct rb_node *node = rb_first_cached(&lines->entries); node; node = rb_next(node)) {
+		struct c2c_hist_entry *line = node__c2c(node);
+		const struct c2c_group *group = &model->groups[line->cacheline_idx];
+
+		line->data_name = group->name ?: C2C_UNNAMED;
+		line->verdict = c2c_verdicts[group->sharing];
+		attach_rows(&line->hists->hists, group);
+	}
+}

@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The table for --group-by, and the phrases that it shares with --explain. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "c2c-display.h"
+#include "c2c-text.h"
+#include "c2c-view.h"
+#include "util/paragraph.h"
+
+#define MAX_NODES	8
+#define DETAIL_INDENT	6
+
+const char * const c2c_verdicts[C2C_NR_SHARING] = {
+	[C2C_SHARING_UNKNOWN]	= "sharing unknown",
+	[C2C_SHARING_NONE]	= "no sharing",
+	[C2C_SHARING_FALSE]	= "false sharing",
+	[C2C_SHARING_TRUE]	= "true sharing",
+	[C2C_SHARING_MIXED]	= "mixed sharing",
+};
+
+void c2c_text__heading(struct paragraph *p, const struct c2c_report *report)
+{
+	const struct c2c_ranking *ranking = &report->model.ranking;
+
+	paragraph__addf(p, "%zu %s%s by %s, covering %.1f%% of the %" PRIu64 " in %" PRIu64
+			" samples.", ranking->nr, c2c_group_by_names[report->model.grouping.by],
+			plural(ranking->nr), report->session.display->title,
+			c2c_percent(ranking->covered, ranking->total), ranking->total,
+			report->session.log.totals.nr_entries);
+	paragraph__print(p, 0, 0);
+}
+
+static void add_nodes(struct paragraph *p, const char *what, const struct u64_table *nodes)
+{
+	struct u64_slot *slots;
+	size_t nr = c2c_nodes__sorted(nodes, &slots);
+	u64 total = 0;
+
+	for (size_t i = 0; i < nr; i++)
+		total += slots[i].value;
+
+	if (nr)
+		paragraph__addf(p, "%s%s node%s", p->text.len ? "; " : "", what, plural(nr));
+	for (size_t i = 0; i < nr; i++) {
+		paragraph__addf(p, "%s %" PRIu64, i ? "," : "", slots[i].key);
+		if (nr > 1 && nr <= MAX_NODES)
+			paragraph__addf(p, " (%.0f%%)", c2c_percent(slots[i].value, total));
+	}
+	free(slots);
+}
+
+void c2c_text__nodes(struct paragraph *p, const struct c2c_group *group)
+{
+	add_nodes(p, "touched from", &group->cpu_nodes);
+	add_nodes(p, "held by", &group->memory_nodes);
+}
+
+static void add_parts(struct paragraph *p, const char *what, const struct id_pool *parts,
+		      const struct c2c_tally *whole)
+{
+	paragraph__addf(p, "%s:", what);
+	for (size_t i = 0; i < min_t(size_t, parts->nr, C2C_TOP_PARTS); i++) {
+		const struct c2c_part *part = parts->items[i];
+
+		if (i && !part->tally.count)
+			break;
+		paragraph__addf(p, "%s %s (%.0f%%)", i ? "," : "", part->name ?: C2C_UNNAMED,
+				c2c_percent(part->tally.count, whole->count));
+	}
+}
+
+static void print_group(struct paragraph *p, const struct c2c_model *model, size_t index)
+{
+	const struct c2c_group *group = &model->groups[index];
+	const struct c2c_stats *stats = &group->tally.stats;
+	double latency = c2c_tally__latency(&group->tally);
+
+	paragraph__addf(p, "%-4zu %6.2f%% %8" PRIu64 " %8" PRIu64 " %8" PRIu64 " %8" PRIu64 " %8"
+			PRIu64, index, c2c_percent(group->tally.count, model->ranking.total),
+			group->tally.count, stats->load, stats->store, stats->lcl_dram,
+			stats->rmt_dram);
+	if (latency < 0)
+		paragraph__addf(p, " %7s", "-");
+	else
+		paragraph__addf(p, " %7.0f", latency);
+	paragraph__addf(p, "  %s", group->name ?: C2C_UNNAMED);
+	paragraph__print(p, 0, DETAIL_INDENT);
+
+	paragraph__addf(p, "at 0x%" PRIx64, group->address);
+	if (group->size)
+		paragraph__addf(p, ", %" PRIu64 " bytes", group->size);
+	if (group->pid >= 0)
+		paragraph__addf(p, ", in process %d", group->pid);
+	c2c_text__nodes(p, group);
+	paragraph__print(p, DETAIL_INDENT, 2);
+
+	if (model->grouping.by == C2C_BY_FUNCTION)
+		add_parts(p, "objects", &group->objects, &group->tally);
+	else
+		add_parts(p, "functions", &group->functions, &group->tally);
+	paragraph__print(p, DETAIL_INDENT, 2);
+}
+
+int c2c_report__print_groups(struct c2c_report *report)
+{
+	struct paragraph p = { .err = 0 };
+
+	c2c_text__heading(&p, report);
+	if (report->model.ranking.nr)
+		printf("\n%-4s %7s %8s %8s %8s %8s %8s %7s  %s\n", "#", "Share", "Count", "Loads",
+		       "Stores", "LclDram", "RmtDram", "Latency", "Name");
+
+	for (size_t i = 0; i < report->model.ranking.nr; i++)
+		print_group(&p, &report->model, i);
+	return paragraph__exit(&p);
+}

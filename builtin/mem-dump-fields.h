@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_BUILTIN_MEM_DUMP_FIELDS_H
+#define __PERF_BUILTIN_MEM_DUMP_FIELDS_H
+
+#include <stdbool.h>
+#include <linux/types.h>
+
+#include "util/data-name.h"
+#include "util/u64-table.h"
+
+struct mem_recording;
+struct mem_site;
+struct mem_task;
+struct perf_sample;
+
+enum dump_type {
+	DUMP_NUMBER,
+	DUMP_SIGNED,
+	DUMP_HEX,
+	DUMP_PHYS_ADDR,
+	DUMP_PAGE_SIZE,
+	DUMP_TIME,
+	DUMP_FLAG,
+	DUMP_TEXT,		/* stays at its address for the whole dump */
+	DUMP_NEW_TEXT,		/* for the reader to free */
+};
+
+union dump_value {
+	u64		 number;
+	const char	*text;
+	char		*new_text;
+};
+
+enum dump_decoded { DECODED_LEVEL, DECODED_SNOOP, DECODED_TLB, DECODED_BLOCKED, DECODED_NR };
+
+/* The sample being printed, and the texts that are kept from one to the next. */
+struct dump_row {
+	struct mem_recording	*rec;
+	struct perf_sample	*sample;
+	struct mem_task		*task;
+	struct mem_site		*site;
+	u64			 sample_type;
+	int			 err;
+
+	struct data_names	 names;
+	struct u64_table	 texts;		/* by event, symbol or DSO */
+	struct u64_table	 decoded[DECODED_NR];
+};
+
+struct dump_field {
+	const char	*name;
+	const char	*header;	/* in the text format */
+	enum dump_type	 type;
+	/* Returns false if the recording lacks the value. */
+	bool		(*get)(struct dump_row *row, union dump_value *value);
+	/* A column of the original dump: as text it has a placeholder, and keeps its spaces. */
+	bool		 original;
+};
+
+#define DUMP_MAX_FIELDS 32
+
+struct dump_fields {
+	const struct dump_field	*at[DUMP_MAX_FIELDS];
+	int			 nr;
+};
+
+#define DUMP_DEFAULT_FIELDS "pid,tid,ip,addr,event,weight,data_src,symbol"
+
+/* Applies "a,b" or "+a,-b". Returns 1 if that replaced the list, 0 if not, or -1. */
+int dump_fields__parse(struct dump_fields *fields, const char *list);
+/* Adds a field that describes the address, after the address. */
+void dump_fields__add_after_addr(struct dump_fields *fields, const char *name);
+
+void dump_row__exit(struct dump_row *row);
+
+enum dump_op { DUMP_OP_LOAD, DUMP_OP_STORE, DUMP_OP_PREFETCH, DUMP_OP_EXEC, DUMP_OP_NONE };
+
+extern const char * const dump_op_names[DUMP_OP_NONE];
+
+enum dump_op data_src__op(u64 data_src);
+
+#endif /* __PERF_BUILTIN_MEM_DUMP_FIELDS_H */

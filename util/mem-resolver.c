@@ -1,0 +1,274 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "addr_location.h"
+#include "hist.h"
+#include "machine.h"
+#include "map.h"
+#include "maps.h"
+#include "mem-resolver.h"
+#include "sample.h"
+#include "thread.h"
+
+/* How many adjoining anonymous maps a .bss may have been split into. */
+#define MAX_BSS_MAPS 8
+
+static struct mem_task *task__new(struct mem_resolver *resolver, struct thread *thread, u32 tid)
+{
+	struct mem_task *task = id_pool__new(&resolver->tasks, sizeof(*task));
+
+	if (!task)
+		return NULL;
+
+	task->id = resolver->tasks.nr - 1;
+	task->thread = thread__get(thread);
+	task->pid = thread__pid(thread);
+	task->tid = thread__tid(thread);
+	task->filtered = thread__is_filtered(thread);
+	task->comm = strdup(thread__comm_str(thread) ?: "");
+	return task->comm && !u64_table__set_ptr(&resolver->tasks_by_tid, tid, task) ? task : NULL;
+}
+
+static void task__release(void *item)
+{
+	struct mem_task *task = item;
+
+	thread__put(task->thread);
+	free(task->comm);
+}
+
+struct mem_task *mem_resolver__task(struct mem_resolver *resolver, struct perf_sample *sample)
+{
+	struct mem_task *task = u64_table__get_ptr(&resolver->tasks_by_tid, sample->tid);
+	struct thread *thread;
+
+	if (task && task->generation == resolver->generation && task->sample_pid == sample->pid)
+		return task;
+
+	thread = machine__findnew_thread(resolver->machine, sample->pid, sample->tid);
+	if (!thread)
+		return NULL;
+
+	if (!task || !RC_CHK_EQUAL(task->thread, thread) || task->pid != thread__pid(thread) ||
+	    strcmp(task->comm, thread__comm_str(thread) ?: ""))
+		task = task__new(resolver, thread, sample->tid);
+	thread__put(thread);
+	if (!task)
+		return NULL;
+
+	task->generation = resolver->generation;
+	task->sample_pid = sample->pid;
+	memset(&task->code, 0, sizeof(task->code));
+	memset(&task->data, 0, sizeof(task->data));
+	return task;
+}
+
+static u64 distance(struct map *a, struct map *b)
+{
+	return llabs((s64)(map__start(a) - map__start(b)));
+}
+
+struct anchor_search {
+	struct map *file;
+	struct map *code;
+};
+
+static int nearest_code_map(struct map *map, void *data)
+{
+	struct anchor_search *search = data;
+
+	if ((map__prot(map) & PROT_EXEC) && RC_CHK_EQUAL(map__dso(map), map__dso(search->file)) &&
+	    (!search->code || distance(map, search->file) < distance(search->code, search->file)))
+		search->code = map;
+	return 0;
+}
+
+/*
+ * Most of .bss is anonymous memory that follows the file's last map. Of the file's
+ * maps the executable one is preferred: data segments can share a page of the file,
+ * so their offset does not always tell which segment they are.
+ */
+static struct map *find_anchor(struct maps *maps, struct map *map)
+{
+	struct anchor_search search = { .file = map__get(map) };
+	struct map *anchor = NULL;
+
+	for (int i = 0; search.file && i <= MAX_BSS_MAPS; i++) {
+		u64 before = map__start(search.file) - 1;
+
+		if (map__flags(search.file) & MAP_SHARED)
+			break;
+
+		if (map__mapping_type(search.file) == MAPPING_TYPE__DSO) {
+			maps__for_each_map(maps, nearest_code_map, &search);
+			anchor = map__get(search.code ?: search.file);
+			break;
+		}
+		map__put(search.file);
+		search.file = maps__find(maps, before);
+	}
+	map__put(search.file);
+	return anchor;
+}
+
+static struct mem_region *region__new(struct mem_resolver *resolver, struct mem_task *task,
+				      struct map *map, u8 cpumode)
+{
+	struct mem_region *region = id_pool__new(&resolver->regions, sizeof(*region));
+
+	if (!region)
+		return NULL;
+
+	region->id = resolver->regions.nr - 1;
+	region->pid = task->pid;
+	region->cpumode = cpumode;
+	if (map) {
+		region->map = map__get(map);
+		region->start = map__start(map);
+		region->end = map__end(map);
+		region->to_offset = map__map_ip(map, 0);
+		if (cpumode == PERF_RECORD_MISC_USER)
+			region->anchor = find_anchor(thread__maps(task->thread), map);
+	}
+	return region;
+}
+
+static void region__release(void *item)
+{
+	struct mem_region *region = item;
+
+	map__put(region->map);
+	map__put(region->anchor);
+	u64_table__exit(&region->sites);
+}
+
+static struct mem_region *recent__find(struct mem_recent *recent, u8 cpumode, u64 addr)
+{
+	for (int i = 0; i < MEM_RECENT_REGIONS; i++) {
+		struct mem_region *region = recent->regions[i];
+
+		if (region && addr - region->start < region->end - region->start &&
+		    region->cpumode == cpumode)
+			return region;
+	}
+	return NULL;
+}
+
+static struct mem_region *findnew_region(struct mem_resolver *resolver, struct mem_task *task,
+					 struct mem_recent *recent, struct map *map, u8 cpumode)
+{
+	/* The three bits of a CPU mode are free in a pointer from malloc(). */
+	u64 key = (map ? (uintptr_t)RC_CHK_ACCESS(map) : 0) | cpumode;
+	struct mem_region *region = u64_table__get_ptr(&resolver->regions_by_map, key);
+
+	if (!region) {
+		region = region__new(resolver, task, map, cpumode);
+		if (!region || u64_table__set_ptr(&resolver->regions_by_map, key, region))
+			return NULL;
+	}
+	if (map)
+		recent->regions[recent->next++ % MEM_RECENT_REGIONS] = region;
+	return region;
+}
+
+static struct mem_site *site__new(struct mem_resolver *resolver, struct mem_region *region,
+				  struct perf_sample *sample)
+{
+	struct mem_site *site = id_pool__new(&resolver->sites, sizeof(*site));
+	struct addr_location al;
+	int err;
+
+	if (!site)
+		return NULL;
+
+	addr_location__init(&al);
+	err = machine__resolve(resolver->machine, &al, sample);
+	*site = (struct mem_site) {
+		.region		= region,
+		.map		= map__get(al.map),
+		.sym		= al.sym,
+		.ip		= sample->ip,
+		.al_addr	= al.addr,
+		.id		= resolver->sites.nr - 1,
+		.filtered	= al.filtered & ~(1 << HIST_FILTER__THREAD),
+		.level		= al.level,
+	};
+	addr_location__exit(&al);
+	return err || u64_table__set_ptr(&region->sites, sample->ip, site) ? NULL : site;
+}
+
+static void site__release(void *item)
+{
+	struct mem_site *site = item;
+
+	map__put(site->map);
+}
+
+struct mem_site *mem_resolver__site(struct mem_resolver *resolver, struct mem_task *task,
+				    struct perf_sample *sample)
+{
+	struct mem_region *region = recent__find(&task->code, sample->cpumode, sample->ip);
+
+	if (!region) {
+		struct addr_location al;
+
+		addr_location__init(&al);
+		/* As for sample__resolve_mem(), code counts as mapped in any mode. */
+		if (!thread__find_map(task->thread, sample->cpumode, sample->ip, &al))
+			thread__find_cpumode_addr_location(task->thread, sample->ip, false, &al);
+		region = findnew_region(resolver, task, &task->code, al.map, sample->cpumode);
+		addr_location__exit(&al);
+		if (!region)
+			return NULL;
+	}
+	return u64_table__get_ptr(&region->sites, sample->ip) ?:
+	       site__new(resolver, region, sample);
+}
+
+/* Without a map for the data, it can still be a variable of the code that touches it. */
+static struct mem_region *findnew_unmapped(struct mem_resolver *resolver, struct mem_task *task,
+					   const struct mem_region *code)
+{
+	struct mem_region *region = u64_table__get_ptr(&resolver->unmapped_by_code, code->id);
+
+	if (region)
+		return region;
+
+	region = region__new(resolver, task, NULL, code->cpumode);
+	if (!region || u64_table__set_ptr(&resolver->unmapped_by_code, code->id, region))
+		return NULL;
+
+	region->anchor = map__get(code->anchor);
+	return region;
+}
+
+struct mem_region *mem_resolver__data(struct mem_resolver *resolver, struct mem_task *task,
+				      const struct mem_site *site, u64 addr)
+{
+	u8 cpumode = site->region->cpumode;
+	struct mem_region *region = recent__find(&task->data, cpumode, addr);
+	struct addr_location al;
+
+	if (region)
+		return region;
+
+	addr_location__init(&al);
+	if (thread__find_map(task->thread, cpumode, addr, &al))
+		region = findnew_region(resolver, task, &task->data, al.map, cpumode);
+	else
+		region = findnew_unmapped(resolver, task, site->region);
+	addr_location__exit(&al);
+	return region;
+}
+
+void mem_resolver__exit(struct mem_resolver *resolver)
+{
+	id_pool__exit(&resolver->sites, site__release);
+	id_pool__exit(&resolver->regions, region__release);
+	id_pool__exit(&resolver->tasks, task__release);
+	u64_table__exit(&resolver->tasks_by_tid);
+	u64_table__exit(&resolver->regions_by_map);
+	u64_table__exit(&resolver->unmapped_by_code);
+}

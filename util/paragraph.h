@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_PARAGRAPH_H
+#define __PERF_PARAGRAPH_H
+
+#include <linux/compiler.h>
+
+#include "strbuf.h"
+
+#define PARAGRAPH_WIDTH 100
+
+/* Text that is put together in pieces, then wrapped to stdout. All zeroes is an empty one. */
+struct paragraph {
+	struct strbuf	text;
+	int		err;	/* from any call so far */
+};
+
+void paragraph__addf(struct paragraph *p, const char *fmt, ...) __printf(2, 3);
+/* Prints it and starts anew. Lines after the first are indented by @hang more. */
+void paragraph__print(struct paragraph *p, int indent, int hang);
+/* Returns 0, or -ENOMEM if some text was lost. */
+int paragraph__exit(struct paragraph *p);
+
+#endif /* __PERF_PARAGRAPH_H */

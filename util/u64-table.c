@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+
+#include "u64-table.h"
+
+int u64_table__grow(struct u64_table *table)
+{
+	struct u64_table bigger = { .nr = table->nr, .bits = table->slots ? table->bits + 1 : 2 };
+	struct u64_slot *slot;
+
+	bigger.slots = calloc((size_t)1 << bigger.bits, sizeof(*slot));
+	if (!bigger.slots)
+		return -ENOMEM;
+
+	u64_table__for_each(table, slot)
+		*u64_table__probe(&bigger, slot->key) = *slot;
+
+	free(table->slots);
+	*table = bigger;
+	return 0;
+}
+
+void u64_table__exit(struct u64_table *table)
+{
+	free(table->slots);
+	*table = (struct u64_table) { .nr = 0 };
+}
+
+void u64_table__free_values(struct u64_table *table)
+{
+	struct u64_slot *slot;
+
+	u64_table__for_each(table, slot)
+		free(u64_to_ptr(slot->value));
+	u64_table__exit(table);
+}

@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_U64_TABLE_H
+#define __PERF_U64_TABLE_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <linux/compiler.h>
+#include <linux/hash.h>
+#include <linux/types.h>
+
+/*
+ * A hash table from u64 to u64, for look-ups that are made once a sample. Unlike
+ * struct hashmap it has no allocation for each entry and no indirect calls.
+ * A value of 0 means that the key is absent. All zeroes is an empty table.
+ */
+struct u64_slot {
+	u64 key;
+	u64 value;
+};
+
+struct u64_table {
+	struct u64_slot	*slots;
+	size_t		 nr;
+	unsigned int	 bits;
+};
+
+int u64_table__grow(struct u64_table *table);
+void u64_table__exit(struct u64_table *table);
+
+static inline size_t u64_table__size(const struct u64_table *table)
+{
+	return table->slots ? (size_t)1 << table->bits : 0;
+}
+
+#define u64_table__for_each(table, slot) \
+	for (size_t slot##_i = 0; u64_table__next(table, &slot##_i, &(slot));)
+
+static inline bool u64_table__next(const struct u64_table *table, size_t *i, struct u64_slot **slot)
+{
+	while (*i < u64_table__size(table)) {
+		*slot = &table->slots[(*i)++];
+		if ((*slot)->value)
+			return true;
+	}
+	return false;
+}
+
+static inline struct u64_slot *u64_table__probe(const struct u64_table *table, u64 key)
+{
+	/* Mixed twice: one multiplication leaves keys at a regular stride in clumps. */
+	u64 hash = key * GOLDEN_RATIO_64;
+	size_t i = (hash ^ hash >> 32) * GOLDEN_RATIO_64 >> (64 - table->bits);
+
+	while (table->slots[i].value && table->slots[i].key != key)
+		i = (i + 1) & (((size_t)1 << table->bits) - 1);
+	return &table->slots[i];
+}
+
+static inline u64 u64_table__get(const struct u64_table *table, u64 key)
+{
+	return table->slots ? u64_table__probe(table, key)->value : 0;
+}
+
+/* Adds @value, which is not 0, to the key's value. Returns 0 or -ENOMEM. */
+static inline int u64_table__add(struct u64_table *table, u64 key, u64 value)
+{
+	struct u64_slot *slot;
+
+	if (unlikely(table->nr >= u64_table__size(table) / 4 * 3)) {
+		int err = u64_table__grow(table);
+
+		if (err)
+			return err;
+	}
+
+	slot = u64_table__probe(table, key);
+	table->nr += !slot->value;
+	slot->key = key;
+	slot->value += value;
+	return 0;
+}
+
+static inline u64 ptr_key(const void *ptr)
+{
+	return (uintptr_t)ptr;
+}
+
+static inline void *u64_to_ptr(u64 value)
+{
+	return (void *)(uintptr_t)value;
+}
+
+static inline void *u64_table__get_ptr(const struct u64_table *table, u64 key)
+{
+	return u64_to_ptr(u64_table__get(table, key));
+}
+
+static inline int u64_table__set_ptr(struct u64_table *table, u64 key, const void *ptr)
+{
+	return u64_table__add(table, key, (uintptr_t)ptr - u64_table__get(table, key));
+}
+
+/* For a table whose values are pointers from malloc(). */
+void u64_table__free_values(struct u64_table *table);
+
+#endif /* __PERF_U64_TABLE_H */
