@@ -1,0 +1,114 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The verdict on a line, and --explain."""
+import random
+import re
+
+import pytest
+
+import synthetic as s
+from drivers import HITM, L1, STORE, src
+from workloads import HEAP, counting, on_heap
+
+LOCKED = L1 | src("locked")
+
+
+def updates(thread, offset):
+    return [(thread, offset, HITM), (thread, offset, STORE)]
+
+
+# (thread, offset, data source)
+PATTERNS = {
+    "own counters": ("false", [*updates(0, 0), *updates(1, 8)]),
+    "own bytes": ("false", [use for t in range(8) for use in updates(t, t)]),
+    "writer and reader": ("false", [(0, 0, STORE), (1, 32, HITM)]),
+    "own counters, common constant": (
+        "false", [*updates(0, 0), *updates(1, 8), (0, 16, HITM), (1, 16, HITM)]),
+    "loads only, apart": ("false", [(0, 0, HITM), (1, 8, HITM), (0, 0, L1)]),
+    "atomics, apart": ("false", [(0, 0, LOCKED), (1, 8, LOCKED)]),
+    "one counter": ("true", [use for t in range(4) for use in updates(t, 0)]),
+    "lock and its data": ("true", [use for t in range(3) for o in (0, 8) for use in updates(t, o)]),
+    "flag": ("true", [(0, 0, STORE), (1, 0, HITM), (2, 0, HITM)]),
+    "loads only, together": ("true", [(0, 0, HITM), (1, 0, HITM)]),
+    "common and own": ("mixed", [*updates(0, 0), *updates(1, 0), *updates(2, 8)]),
+    "two pairs": ("mixed", [use for t in range(4) for use in updates(t, t // 2 * 8)]),
+    "one thread": ("none", [*updates(0, 0), *updates(0, 8)]),
+    "only read": ("none", [(t, o, L1) for t in range(3) for o in (0, 8)]),
+}
+
+
+def verdicts(perf, lines):
+    rec = on_heap()
+    for line, uses in enumerate(lines):
+        for thread, offset, source in uses:
+            rec.sample(HEAP + 64 * line + offset, source, tid=101 + thread)
+    groups = perf.report(rec, "--show-all")["groups"]
+    return [group["sharing"] for group in sorted(groups, key=lambda group: group["address"])]
+
+
+@pytest.mark.parametrize("name", PATTERNS)
+@pytest.mark.parametrize("times", [5, 30, 300])
+def test_a_stray_sample_changes_nothing(perf, name, times):
+    verdict, uses = PATTERNS[name]
+    strays = [[]] + [[(thread, offset, source)] for thread in (0, 1, 7) for offset in (0, 8, 40)
+                     for source in (L1, HITM, STORE)]
+    assert verdicts(perf, [uses * times + stray for stray in strays]) == [verdict] * len(strays)
+
+
+@pytest.mark.parametrize("name", PATTERNS)
+def test_random_sampling(perf, name):
+    verdict, uses = PATTERNS[name]
+    rng = random.Random(1)
+    assert verdicts(perf, [rng.choices(uses, k=150) for _ in range(40)]) == [verdict] * 40
+
+
+def test_many_threads_with_few_samples_each(perf):
+    rng = random.Random(1)
+    lock = [use for t in range(64) for offset in (0, 8) for use in updates(t, offset)]
+    assert verdicts(perf, [rng.choices(lock, k=150) for _ in range(40)]) == ["true"] * 40
+
+
+def test_too_few_samples(perf):
+    assert verdicts(perf, [updates(0, 0) + updates(1, 8), [(0, 0, HITM)]]) == ["unknown"] * 2
+
+
+def test_two_offsets_in_one_field_are_the_same_bytes(perf, counters):
+    rec = s.Recording()
+    rec.process(100, threads=[101, 102])
+    field = counters.load(rec, 100) + counters.symbols["finished"]
+    for thread, offset, source in (updates(0, 0) + updates(1, 4)) * 10:
+        rec.sample(field + offset, source, tid=101 + thread)
+    assert perf.report(rec)["groups"][0]["sharing"] == "true"
+
+
+@pytest.mark.parametrize("flags, verdict", [(s.PRIVATE, "none"), (s.SHARED, "true")])
+def test_processes_share_only_a_shared_mapping(perf, flags, verdict):
+    rec = s.Recording()
+    for pid in 100, 200:
+        rec.process(pid)
+        rec.mmap(pid, HEAP, 4096, "/data/file", flags=flags, inode=5)
+        for source in [L1, STORE] * 10:
+            rec.sample(HEAP, source, pid=pid)
+    assert [group["sharing"] for group in perf.report(rec, "-d", "all")["groups"]] == [verdict]
+
+
+def test_explain(perf, counters):
+    out = perf.c2c(counting(counters), "--explain").out
+    slots, finished = (" ".join(finding.split()) for finding in re.split(r"\n#\d ", out)[1:])
+    line = counters.source_line(counters.symbols["tally"])
+    assert slots.startswith("slots: false sharing, 66.7% of Total HITMs")
+    assert (f"slots[2].hits, at offset 0x20 read and written by thread 103 in tally ({line}): "
+            "40 stores, 40 loads, 40 HITMs") in slots
+    assert re.search(r"Fix: .* apart.*slots\[0\].hits.*slots\[3\].hits.*each element to 64", slots)
+    assert finished.startswith("finished: true sharing, 33.3%")
+    assert "padding will not help" in finished and "Cache Line Table" not in out
+
+
+@pytest.mark.parametrize("options", ["--explain", "--group-by object"])
+def test_any_name_fits_100_columns(perf, options):
+    rec = on_heap()
+    rec.mmap(100, HEAP, 4096, "/" + "né\n" * 200, flags=s.SHARED, inode=3)
+    for thread, offset, source in [use for t in range(64) for use in updates(t, t)] * 5:
+        rec.sample(HEAP + offset, source, tid=101 + thread)
+    out = perf.c2c(rec, *options.split()).stdout.decode()
+    assert max(map(len, out.splitlines())) <= 100
+    assert "".join(out.split()).count("né.") == 200
