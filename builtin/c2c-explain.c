@@ -14,6 +14,7 @@
 #define MAX_ACCESSES	16
 #define MAX_TIDS	6
 #define MAX_FIELDS	8
+#define MAX_OWNERS	8
 /* The largest line, doubled by --double-cl. */
 #define MAX_OFFSETS	1024
 #define INDENT		4
@@ -144,30 +145,56 @@ static bool are_elements(const struct c2c_group *group, unsigned long *items)
 	return false;
 }
 
+/* The fields of one thread can stay together. Takes those of the first item's main user. */
+static void take_one_owner(unsigned long *items, const u32 *owners, unsigned long *taken)
+{
+	u32 owner = owners[find_first_bit(items, MAX_OFFSETS)];
+	int item;
+
+	bitmap_zero(taken, MAX_OFFSETS);
+	for_each_set_bit(item, items, MAX_OFFSETS) {
+		if (owners[item] == owner) {
+			__set_bit(item, taken);
+			__clear_bit(item, items);
+		}
+	}
+}
+
 static void add_false_fix(struct paragraph *p, const struct c2c_group *group)
 {
 	DECLARE_BITMAP(written, MAX_OFFSETS) = { 0 };
 	DECLARE_BITMAP(others, MAX_OFFSETS) = { 0 };
+	DECLARE_BITMAP(together, MAX_OFFSETS);
+	u32 owners[MAX_OFFSETS] = { 0 };
 	struct c2c_use *use;
+	bool elements;
+	int nr = 0;
 
+	/* The uses are sorted by samples, so an item's first is that of its main user. */
 	id_pool__for_each(&group->uses, use) {
-		if (use->falsely_shared)
+		if (use->falsely_shared && !test_bit(use->item, written)) {
 			__set_bit(use->item, written);
-		else if (use->samples > 1)
+			owners[use->item] = use->thread;
+		} else if (!use->falsely_shared && use->samples > 1) {
 			__set_bit(use->item, others);
+		}
 	}
+	elements = are_elements(group, written);
 
-	paragraph__addf(p, " Move ");
-	add_fields(p, group, written);
-	paragraph__addf(p, bitmap_weight(written, MAX_OFFSETS) > 1 ?
-			" apart, onto separate cache lines" : " to a cache line of its own");
+	paragraph__addf(p, " Move these apart, onto separate cache lines: ");
+	for (; nr < MAX_OWNERS && !bitmap_empty(written, MAX_OFFSETS); nr++) {
+		take_one_owner(written, owners, together);
+		paragraph__addf(p, "%s", nr ? "; " : "");
+		add_fields(p, group, together);
+	}
+	if (!bitmap_empty(written, MAX_OFFSETS))
+		paragraph__addf(p, "; and so on");
 	if (!bitmap_empty(others, MAX_OFFSETS)) {
-		paragraph__addf(p, ", away from ");
+		paragraph__addf(p, "; ");
 		add_fields(p, group, others);
 	}
-	paragraph__addf(p, ": pad or align %s to %" PRIu64 " bytes.",
-			are_elements(group, written) ? "each element" : "each thread's data",
-			group->size);
+	paragraph__addf(p, ". Pad or align each %s to %" PRIu64 " bytes.",
+			elements ? "element" : "part", group->size);
 }
 
 static void add_true_fix(struct paragraph *p, const struct c2c_group *group)

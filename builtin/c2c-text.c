@@ -24,10 +24,10 @@ void c2c_text__heading(struct paragraph *p, const struct c2c_report *report)
 {
 	const struct c2c_ranking *ranking = &report->model.ranking;
 
-	paragraph__addf(p, "%zu %s%s by %s, covering %.1f%% of the %" PRIu64 " in %" PRIu64
-			" samples.", ranking->nr, c2c_group_by_names[report->model.grouping.by],
-			plural(ranking->nr), report->session.display->title,
-			c2c_percent(ranking->covered, ranking->total), ranking->total,
+	paragraph__addf(p, "%zu %s%s with %.1f%% of the %" PRIu64 " %s in %" PRIu64 " samples.",
+			ranking->nr, c2c_group_by_names[report->model.grouping.by],
+			plural(ranking->nr), c2c_percent(ranking->covered, ranking->total),
+			ranking->total, report->session.display->title,
 			report->session.log.totals.nr_entries);
 	paragraph__print(p, 0, 0);
 }

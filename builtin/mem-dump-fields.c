@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <linux/bits.h>
 #include <linux/string.h>
 
 #include "mem-dump-fields.h"
@@ -43,15 +42,13 @@ static bool text(union dump_value *value, const char *s)
 	return s;
 }
 
-/* Remembers @s, which is from malloc() or NULL, for later samples. */
-static const char *keep(struct dump_row *row, struct u64_table *table, u64 key, char *s)
+/* For text from malloc(), which is NULL if that failed. */
+static bool new_text(struct dump_row *row, union dump_value *value, char *s)
 {
-	if (s && !u64_table__set_ptr(table, key, s))
-		return s;
-
-	free(s);
-	row->err = -ENOMEM;
-	return "";
+	if (!s)
+		row->err = -ENOMEM;
+	value->new_text = s;
+	return s;
 }
 
 static bool get_pid(struct dump_row *row, union dump_value *value)
@@ -80,19 +77,14 @@ static bool get_phys_addr(struct dump_row *row, union dump_value *value)
 	return number(value, row->sample->phys_addr, row->sample->phys_addr);
 }
 
-static bool get_page_size(struct dump_row *row, union dump_value *value)
+static bool get_data_page_size(struct dump_row *row, union dump_value *value)
 {
 	return number(value, row->sample->data_page_size, row->sample->data_page_size);
 }
 
 static bool get_event(struct dump_row *row, union dump_value *value)
 {
-	const char *name = evsel__name(row->sample->evsel);
-	u64 key = ptr_key(row->sample->evsel);
-
-	/* A copy, because a pipe can rename its events at any time. */
-	return text(value, u64_table__get_ptr(&row->texts, key) ?:
-			   keep(row, &row->texts, key, strdup(name)));
+	return text(value, evsel__name(row->sample->evsel));
 }
 
 static bool get_weight(struct dump_row *row, union dump_value *value)
@@ -153,24 +145,14 @@ static bool get_dso(struct dump_row *row, union dump_value *value)
 
 static bool get_symbol(struct dump_row *row, union dump_value *value)
 {
-	struct mem_site *site = row->site;
-	char *name;
-	u64 key;
+	union dump_value dso, sym;
+	bool mapped = get_dso(row, &dso);
+	char *both;
 
-	if (!site->map) {
-		value->text = "???:???";
-		return false;
-	}
-
-	key = site->sym ? ptr_key(site->sym) : ptr_key(map__dso(site->map));
-	value->text = u64_table__get_ptr(&row->texts, key);
-	if (value->text)
-		return true;
-
-	if (asprintf(&name, "%s:%s", dso__long_name(map__dso(site->map)),
-		     site->sym ? site->sym->name : "???") < 0)
-		name = NULL;
-	return text(value, keep(row, &row->texts, key, name));
+	if (asprintf(&both, "%s:%s", mapped ? dso.text : "???",
+		     get_sym(row, &sym) ? sym.text : "???") < 0)
+		both = NULL;
+	return new_text(row, value, both) && mapped;
 }
 
 static bool find_data(struct dump_row *row, struct data_ref *ref)
@@ -234,88 +216,74 @@ static bool get_lock(struct dump_row *row, union dump_value *value)
 		      !(src.mem_lock & PERF_MEM_LOCK_NA) && data_src__op(src.val) != DUMP_OP_NONE);
 }
 
-#define SRC_BITS(field, width) (GENMASK_ULL((width) - 1, 0) << PERF_MEM_##field##_SHIFT)
-
-/* The words are perf script's. Each is made once for the bits that it depends on. */
-static const struct {
-	int (*scnprintf)(char *out, size_t size, const struct mem_info *mi);
-	u64 bits;
-} decoders[DECODED_NR] = {
-	[DECODED_LEVEL]	  = { perf_mem__lvl_scnprintf, SRC_BITS(LVL, 14) | SRC_BITS(LVLNUM, 4) |
-						       SRC_BITS(REMOTE, 1) | SRC_BITS(HOPS, 3) },
-	[DECODED_SNOOP]	  = { perf_mem__snp_scnprintf, SRC_BITS(SNOOP, 5) | SRC_BITS(SNOOPX, 2) },
-	[DECODED_TLB]	  = { perf_mem__tlb_scnprintf, SRC_BITS(TLB, 7) },
-	[DECODED_BLOCKED] = { perf_mem__blk_scnprintf, SRC_BITS(BLK, 3) },
-};
-
-static bool decode(struct dump_row *row, enum dump_decoded which, union dump_value *value)
+/* In the words of perf script. */
+static bool decode(struct dump_row *row, union dump_value *value,
+		   int (*describe)(char *out, size_t size, const struct mem_info *mi))
 {
-	u64 bits = row->sample->data_src & decoders[which].bits;
-	struct mem_info *mi;
+	struct mem_info *mi = mem_info__new();
 	char words[256];
 
-	value->text = u64_table__get_ptr(&row->decoded[which], bits);
-	if (!value->text) {
-		mi = mem_info__new();
-		if (mi) {
-			mem_info__data_src(mi)->val = bits;
-			decoders[which].scnprintf(words, sizeof(words), mi);
-		}
-		value->text = keep(row, &row->decoded[which], bits, mi ? strdup(strim(words)) : NULL);
-		mem_info__put(mi);
-	}
-	return strcmp(value->text, "N/A");
+	if (!mi)
+		return new_text(row, value, NULL);
+
+	mem_info__data_src(mi)->val = row->sample->data_src;
+	describe(words, sizeof(words), mi);
+	mem_info__put(mi);
+	return new_text(row, value, strdup(strim(words))) && strcmp(value->text, "N/A");
 }
 
 static bool get_level(struct dump_row *row, union dump_value *value)
 {
-	return decode(row, DECODED_LEVEL, value);
+	return decode(row, value, perf_mem__lvl_scnprintf);
 }
 
 static bool get_snoop(struct dump_row *row, union dump_value *value)
 {
-	return decode(row, DECODED_SNOOP, value);
+	return decode(row, value, perf_mem__snp_scnprintf);
 }
 
 static bool get_tlb(struct dump_row *row, union dump_value *value)
 {
-	return decode(row, DECODED_TLB, value);
+	return decode(row, value, perf_mem__tlb_scnprintf);
 }
 
 static bool get_blocked(struct dump_row *row, union dump_value *value)
 {
-	return decode(row, DECODED_BLOCKED, value);
+	return decode(row, value, perf_mem__blk_scnprintf);
 }
 
+#define FIELD(name, header, type, scope, original) \
+	{ #name, header, DUMP_##type, DUMP_PER_##scope, get_##name, original }
+
 static const struct dump_field known_fields[] = {
-	{ "pid",	    "PID",	      DUMP_SIGNED,    get_pid,	     .original = true },
-	{ "tid",	    "TID",	      DUMP_SIGNED,    get_tid,	     .original = true },
-	{ "ip",		    "IP",	      DUMP_HEX,	      get_ip,	     .original = true },
-	{ "addr",	    "ADDR",	      DUMP_HEX,	      get_addr,	     .original = true },
-	{ "phys_addr",	    "PHYS ADDR",      DUMP_PHYS_ADDR, get_phys_addr, .original = true },
-	{ "data_page_size", "DATA PAGE SIZE", DUMP_PAGE_SIZE, get_page_size, .original = true },
-	{ "event",	    "EVENT",	      DUMP_TEXT,      get_event,     .original = true },
-	{ "weight",	    "LOCAL WEIGHT",   DUMP_NUMBER,    get_weight,    .original = true },
-	{ "data_src",	    "DSRC",	      DUMP_HEX,	      get_data_src,  .original = true },
-	{ "symbol",	    "SYMBOL",	      DUMP_TEXT,      get_symbol,    .original = true },
-	{ "time",	    "TIME",	      DUMP_TIME,      .get = get_time },
-	{ "cpu",	    "CPU",	      DUMP_NUMBER,    .get = get_cpu },
-	{ "node",	    "NODE",	      DUMP_NUMBER,    .get = get_node },
-	{ "comm",	    "COMM",	      DUMP_TEXT,      .get = get_comm },
-	{ "period",	    "PERIOD",	      DUMP_NUMBER,    .get = get_period },
-	{ "ins_lat",	    "INS LAT",	      DUMP_NUMBER,    .get = get_ins_lat },
-	{ "sym",	    "SYM",	      DUMP_TEXT,      .get = get_sym },
-	{ "dso",	    "DSO",	      DUMP_TEXT,      .get = get_dso },
-	{ "data_sym",	    "DATA SYM",	      DUMP_TEXT,      .get = get_data_sym },
-	{ "data_dso",	    "DATA DSO",	      DUMP_TEXT,      .get = get_data_dso },
-	{ "data_name",	    "DATA NAME",      DUMP_NEW_TEXT,  .get = get_data_name },
-	{ "op",		    "OP",	      DUMP_TEXT,      .get = get_op },
-	{ "place",	    "PLACE",	      DUMP_TEXT,      .get = get_place },
-	{ "level",	    "LEVEL",	      DUMP_TEXT,      .get = get_level },
-	{ "snoop",	    "SNOOP",	      DUMP_TEXT,      .get = get_snoop },
-	{ "tlb",	    "TLB",	      DUMP_TEXT,      .get = get_tlb },
-	{ "lock",	    "LOCK",	      DUMP_FLAG,      .get = get_lock },
-	{ "blocked",	    "BLOCKED",	      DUMP_TEXT,      .get = get_blocked },
+	FIELD(pid,		"PID",			SIGNED,		TASK,		true),
+	FIELD(tid,		"TID",			SIGNED,		TASK,		true),
+	FIELD(ip,		"IP",			HEX,		SITE,		true),
+	FIELD(addr,		"ADDR",			HEX,		SAMPLE,		true),
+	FIELD(phys_addr,	"PHYS ADDR",		PHYS_ADDR,	SAMPLE,		true),
+	FIELD(data_page_size,	"DATA PAGE SIZE",	PAGE_SIZE,	SAMPLE,		true),
+	FIELD(event,		"EVENT",		TEXT,		EVENT,		true),
+	FIELD(weight,		"LOCAL WEIGHT",		NUMBER,		SAMPLE,		true),
+	FIELD(data_src,		"DSRC",			HEX,		DATA_SRC,	true),
+	FIELD(symbol,		"SYMBOL",		NEW_TEXT,	SITE,		true),
+	FIELD(time,		"TIME",			TIME,		SAMPLE,		false),
+	FIELD(cpu,		"CPU",			NUMBER,		SAMPLE,		false),
+	FIELD(node,		"NODE",			NUMBER,		SAMPLE,		false),
+	FIELD(comm,		"COMM",			TEXT,		TASK,		false),
+	FIELD(period,		"PERIOD",		NUMBER,		SAMPLE,		false),
+	FIELD(ins_lat,		"INS LAT",		NUMBER,		SAMPLE,		false),
+	FIELD(sym,		"SYM",			TEXT,		SITE,		false),
+	FIELD(dso,		"DSO",			TEXT,		SITE,		false),
+	FIELD(data_sym,		"DATA SYM",		TEXT,		SAMPLE,		false),
+	FIELD(data_dso,		"DATA DSO",		TEXT,		SAMPLE,		false),
+	FIELD(data_name,	"DATA NAME",		NEW_TEXT,	SAMPLE,		false),
+	FIELD(op,		"OP",			TEXT,		DATA_SRC,	false),
+	FIELD(place,		"PLACE",		TEXT,		DATA_SRC,	false),
+	FIELD(level,		"LEVEL",		NEW_TEXT,	DATA_SRC,	false),
+	FIELD(snoop,		"SNOOP",		NEW_TEXT,	DATA_SRC,	false),
+	FIELD(tlb,		"TLB",			NEW_TEXT,	DATA_SRC,	false),
+	FIELD(lock,		"LOCK",			FLAG,		DATA_SRC,	false),
+	FIELD(blocked,		"BLOCKED",		NEW_TEXT,	DATA_SRC,	false),
 };
 
 static const struct dump_field *find_field(const char *name)
@@ -390,12 +358,4 @@ void dump_fields__add_after_addr(struct dump_fields *fields, const char *name)
 	if (at == fields->nr)
 		at = position(fields, find_field("addr"));
 	insert(fields, min(at + 1, fields->nr), find_field(name));
-}
-
-void dump_row__exit(struct dump_row *row)
-{
-	for (int i = 0; i < DECODED_NR; i++)
-		u64_table__free_values(&row->decoded[i]);
-	u64_table__free_values(&row->texts);
-	data_names__exit(&row->names);
 }

@@ -6,7 +6,6 @@
 #include <linux/types.h>
 
 #include "util/data-name.h"
-#include "util/u64-table.h"
 
 struct mem_recording;
 struct mem_site;
@@ -21,8 +20,17 @@ enum dump_type {
 	DUMP_PAGE_SIZE,
 	DUMP_TIME,
 	DUMP_FLAG,
-	DUMP_TEXT,		/* stays at its address for the whole dump */
+	DUMP_TEXT,
 	DUMP_NEW_TEXT,		/* for the reader to free */
+};
+
+/* All that a field's value depends on, so that it need be formatted only once for each. */
+enum dump_scope {
+	DUMP_PER_SAMPLE,
+	DUMP_PER_TASK,
+	DUMP_PER_SITE,
+	DUMP_PER_EVENT,
+	DUMP_PER_DATA_SRC,
 };
 
 union dump_value {
@@ -31,9 +39,7 @@ union dump_value {
 	char		*new_text;
 };
 
-enum dump_decoded { DECODED_LEVEL, DECODED_SNOOP, DECODED_TLB, DECODED_BLOCKED, DECODED_NR };
-
-/* The sample being printed, and the texts that are kept from one to the next. */
+/* The sample being printed. */
 struct dump_row {
 	struct mem_recording	*rec;
 	struct perf_sample	*sample;
@@ -41,16 +47,14 @@ struct dump_row {
 	struct mem_site		*site;
 	u64			 sample_type;
 	int			 err;
-
 	struct data_names	 names;
-	struct u64_table	 texts;		/* by event, symbol or DSO */
-	struct u64_table	 decoded[DECODED_NR];
 };
 
 struct dump_field {
 	const char	*name;
 	const char	*header;	/* in the text format */
 	enum dump_type	 type;
+	enum dump_scope	 scope;
 	/* Returns false if the recording lacks the value. */
 	bool		(*get)(struct dump_row *row, union dump_value *value);
 	/* A column of the original dump: as text it has a placeholder, and keeps its spaces. */
@@ -70,8 +74,6 @@ struct dump_fields {
 int dump_fields__parse(struct dump_fields *fields, const char *list);
 /* Adds a field that describes the address, after the address. */
 void dump_fields__add_after_addr(struct dump_fields *fields, const char *name);
-
-void dump_row__exit(struct dump_row *row);
 
 enum dump_op { DUMP_OP_LOAD, DUMP_OP_STORE, DUMP_OP_PREFETCH, DUMP_OP_EXEC, DUMP_OP_NONE };
 

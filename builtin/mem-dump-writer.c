@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The formats of perf mem report -D. printf() would take most of the dump's time,
- * so rows are put together in a buffer, and each distinct text is escaped once.
+ * so rows are put together in a buffer. Most columns depend only on the thread, the
+ * code address, the event or the data source, and are formatted once for each.
  */
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,11 +23,17 @@
 #include "util/event.h"
 #include "util/strbuf.h"
 #include "util/text-escape.h"
+#include "util/u64-table.h"
 
-/* More than any value takes that is not text. */
-#define MAX_NUMBER_LEN	48
+/* A row has this much room for each column, which is more than any number takes. */
+#define MAX_SHORT_LEN	128
 /* Texts are copied in steps of this, and have that much room after them. */
-#define COPY_STEP	16
+#define COPY_STEP	32
+/* A segment forgets its pieces at this many, so that memory does not grow with the input. */
+#define MAX_PIECES	(1 << 17)
+/* A value with reserved bits, which stands for none. */
+#define NO_DATA_SRC	(PERF_MEM_DATA_SRC_NONE | 1ULL << 63)
+#define EIGHT_DIGITS	100000000
 
 enum dump_format_id { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON };
 
@@ -50,9 +58,14 @@ struct column {
 	const struct dump_field	*field;
 	struct piece		*before;
 	struct piece		*missing;
-	struct u64_table	 escaped;	/* pieces by the address of their text */
-	const char		*last_text;
-	struct piece		*last_escaped;
+};
+
+/* Adjacent columns of one scope. */
+struct segment {
+	enum dump_scope		 scope;
+	struct column		*first;
+	struct column		*end;
+	struct u64_table	 pieces;
 };
 
 struct dump_writer {
@@ -60,6 +73,8 @@ struct dump_writer {
 	const char		*sep;
 	struct column		 columns[DUMP_MAX_FIELDS];
 	int			 nr_columns;
+	struct segment		 segments[DUMP_MAX_FIELDS];
+	int			 nr_segments;
 	struct piece		*end_of_row;
 	size_t			 fixed_len;	/* the most that a row takes without its texts */
 	size_t			 flush_at;
@@ -70,19 +85,24 @@ struct dump_writer {
 	size_t			 scratch_len;
 };
 
+static struct piece *piece__new(const char *bytes, size_t len)
+{
+	struct piece *piece = zalloc(sizeof(*piece) + len + COPY_STEP);
+
+	if (piece) {
+		piece->len = len;
+		memcpy(piece->bytes, bytes, len);
+	}
+	return piece;
+}
+
 /* Takes what has been printed to writer->scratch. */
 static struct piece *take_piece(struct dump_writer *writer)
 {
-	struct piece *piece;
+	struct piece *piece = NULL;
 
-	if (fflush(writer->scratch))
-		return NULL;
-
-	piece = zalloc(sizeof(*piece) + writer->scratch_len + COPY_STEP);
-	if (piece) {
-		piece->len = writer->scratch_len;
-		memcpy(piece->bytes, writer->scratch_bytes, piece->len);
-	}
+	if (!fflush(writer->scratch))
+		piece = piece__new(writer->scratch_bytes, writer->scratch_len);
 	rewind(writer->scratch);
 	return piece;
 }
@@ -99,27 +119,6 @@ static struct piece *escape(struct dump_writer *writer, const struct dump_field 
 	return take_piece(writer);
 }
 
-static struct piece *escape_once(struct dump_writer *writer, struct column *column,
-				 const char *text)
-{
-	struct piece *piece;
-
-	if (text == column->last_text)
-		return column->last_escaped;
-
-	piece = u64_table__get_ptr(&column->escaped, ptr_key(text));
-	if (!piece) {
-		piece = escape(writer, column->field, text);
-		if (!piece || u64_table__set_ptr(&column->escaped, ptr_key(text), piece)) {
-			free(piece);
-			return NULL;
-		}
-	}
-	column->last_text = text;
-	column->last_escaped = piece;
-	return piece;
-}
-
 static char *put_piece(char *p, const struct piece *piece)
 {
 	size_t len = piece->len, done = 0;
@@ -131,20 +130,31 @@ static char *put_piece(char *p, const struct piece *piece)
 	return p + len;
 }
 
-static char *put_digits(char *p, u64 n, int digits)
+/* The eight digits of @n, with the first in the lowest byte, by halving them three times. */
+static u64 decimal_digits(u32 n)
 {
-	for (int i = digits - 1; i >= 0; i--, n /= 10)
-		p[i] = '0' + n % 10;
-	return p + digits;
+	u64 x = n / 10000 | (u64)(n % 10000) << 32, high;
+
+	high = x * 10486 >> 20 & 0x0000007f0000007fULL;		/* each half / 100 */
+	x = high | (x - 100 * high) << 16;
+	high = x * 103 >> 10 & 0x000f000f000f000fULL;		/* each quarter / 10 */
+	return high | (x - 10 * high) << 8;
+}
+
+/* A loop over the digits would end in a mispredicted branch for most numbers. */
+static char *put_short_decimal(char *p, u32 n, bool padded)
+{
+	u64 digits = decimal_digits(n);
+	int zeroes = padded ? 0 : __builtin_ctzll(digits | 1ULL << 56) / 8;
+
+	digits = cpu_to_le64((digits | 0x3030303030303030ULL) >> 8 * zeroes);
+	memcpy(p, &digits, sizeof(digits));
+	return p + sizeof(digits) - zeroes;
 }
 
 static char *put_decimal(char *p, u64 n)
 {
-	int digits = 1;
-
-	for (u64 power = 10; digits < 20 && n >= power; power *= 10)
-		digits++;
-	return put_digits(p, n, digits);
+	return n < EIGHT_DIGITS ? put_short_decimal(p, n, false) : p + sprintf(p, "%" PRIu64, n);
 }
 
 /* Eight digits at once: spread the nibbles over bytes, then add '0', or 'a' - 10. */
@@ -180,7 +190,8 @@ static char *put_quote(struct dump_writer *writer, char *p)
 	return p + (writer->format == FORMAT_JSON);
 }
 
-static char *put_number(struct dump_writer *writer, char *p, enum dump_type type, u64 n)
+static __always_inline char *put_number(struct dump_writer *writer, char *p, enum dump_type type,
+					u64 n)
 {
 	bool as_text = writer->format == FORMAT_TEXT;
 
@@ -192,7 +203,8 @@ static char *put_number(struct dump_writer *writer, char *p, enum dump_type type
 	case DUMP_TIME:
 		p = put_decimal(put_quote(writer, p), n / NSEC_PER_SEC);
 		*p++ = '.';
-		return put_quote(writer, put_digits(p, n % NSEC_PER_SEC, 9));
+		*p++ = '0' + n % NSEC_PER_SEC / EIGHT_DIGITS;
+		return put_quote(writer, put_short_decimal(p, n % EIGHT_DIGITS, true));
 	case DUMP_PAGE_SIZE:
 		if (!as_text)
 			return put_decimal(p, n);
@@ -222,42 +234,104 @@ static char *reserve(struct dump_writer *writer, char *p, size_t len)
 	return out->buf + out->len;
 }
 
-static char *put_text(struct dump_writer *writer, char *p, const struct piece *piece)
+static char *put_long_piece(struct dump_writer *writer, char *p, const struct piece *piece)
 {
-	p = piece ? reserve(writer, p, piece->len) : NULL;
+	p = reserve(writer, p, piece->len);
 	return p ? put_piece(p, piece) : NULL;
 }
 
-static char *put_column(struct dump_writer *writer, char *p, struct column *column,
-			struct dump_row *row)
+static noinline char *put_text(struct dump_writer *writer, char *p, const struct column *column,
+			       struct dump_row *row)
+{
+	const struct dump_field *field = column->field;
+	union dump_value value = { .new_text = NULL };
+	bool missing = !field->get(row, &value) && column->missing;
+	struct piece *piece = missing || row->err ? NULL : escape(writer, field, value.text);
+
+	if (piece)
+		p = put_long_piece(writer, p, piece);
+	else
+		p = row->err || !missing ? NULL : put_piece(p, column->missing);
+
+	free(piece);
+	if (field->type == DUMP_NEW_TEXT)
+		free(value.new_text);
+	return p;
+}
+
+static __always_inline char *put_column(struct dump_writer *writer, char *p,
+					const struct column *column, struct dump_row *row)
 {
 	const struct dump_field *field = column->field;
 	union dump_value value;
-	struct piece *piece;
 
 	p = put_piece(p, column->before);
+	if (field->type == DUMP_TEXT || field->type == DUMP_NEW_TEXT)
+		return put_text(writer, p, column, row);
 	if (!field->get(row, &value) && column->missing)
 		return put_piece(p, column->missing);
+	return put_number(writer, p, field->type, value.number);
+}
 
-	if (field->type == DUMP_TEXT)
-		return put_text(writer, p, escape_once(writer, column, value.text));
-	if (field->type != DUMP_NEW_TEXT)
-		return put_number(writer, p, field->type, value.number);
+static __always_inline char *put_columns(struct dump_writer *writer, char *p,
+					 const struct segment *segment, struct dump_row *row)
+{
+	for (const struct column *column = segment->first; p && column < segment->end; column++)
+		p = put_column(writer, p, column, row);
+	return p;
+}
 
-	piece = escape(writer, field, value.text);
-	p = put_text(writer, p, piece);
-	free(piece);
-	free(value.new_text);
+/* Formats the segment, and keeps a copy for the next sample with @key. */
+static noinline char *put_new_piece(struct dump_writer *writer, char *p, struct segment *segment,
+				    struct dump_row *row, u64 key)
+{
+	size_t start = p - writer->out.buf;
+	struct piece *piece;
+
+	p = put_columns(writer, p, segment, row);
+	if (!p)
+		return NULL;
+
+	if (segment->pieces.nr == MAX_PIECES)
+		u64_table__free_values(&segment->pieces);
+
+	piece = piece__new(writer->out.buf + start, p - writer->out.buf - start);
+	if (piece && u64_table__set_ptr(&segment->pieces, key, piece))
+		free(piece);
 	return p;
 }
 
 int dump_writer__row(struct dump_writer *writer, struct dump_row *row)
 {
+	/* An event that lacks a field must not share a piece with one that has it. */
+	const u64 keys[] = {
+		[DUMP_PER_TASK]		= (u64)row->sample->pid << 32 | row->task->id,
+		[DUMP_PER_SITE]		= (u64)row->site->id << 1 | (row->sample_type & PERF_SAMPLE_IP),
+		[DUMP_PER_EVENT]	= ptr_key(row->sample->evsel),
+		[DUMP_PER_DATA_SRC]	= row->sample_type & PERF_SAMPLE_DATA_SRC ?
+					  row->sample->data_src : NO_DATA_SRC,
+	};
 	char *p = reserve(writer, writer->out.buf + writer->out.len, 0);
 
-	for (int i = 0; p && i < writer->nr_columns; i++)
-		p = put_column(writer, p, &writer->columns[i], row);
-	if (!p || row->err)
+	for (int i = 0; p && i < writer->nr_segments; i++) {
+		struct segment *segment = &writer->segments[i];
+		u64 key = keys[segment->scope];
+		struct piece *piece;
+
+		if (segment->scope == DUMP_PER_SAMPLE) {
+			p = put_columns(writer, p, segment, row);
+			continue;
+		}
+
+		piece = u64_table__get_ptr(&segment->pieces, key);
+		if (likely(piece && piece->len <= MAX_SHORT_LEN))
+			p = put_piece(p, piece);
+		else if (piece)
+			p = put_long_piece(writer, p, piece);
+		else
+			p = put_new_piece(writer, p, segment, row, key);
+	}
+	if (!p)
 		return -ENOMEM;
 
 	writer->out.len = put_piece(p, writer->end_of_row) - writer->out.buf;
@@ -297,6 +371,10 @@ static bool add_column(struct dump_writer *writer, const struct dump_field *fiel
 	const char *missing = formats[writer->format].missing;
 	bool first = !writer->nr_columns++;
 
+	if (first || writer->segments[writer->nr_segments - 1].scope != field->scope)
+		writer->segments[writer->nr_segments++] = (struct segment) { field->scope, .first = column };
+	writer->segments[writer->nr_segments - 1].end = column + 1;
+
 	column->field = field;
 	if (writer->format == FORMAT_JSON)
 		fprintf(writer->scratch, "%c\"%s\":", first ? '{' : ',', field->name);
@@ -306,7 +384,7 @@ static bool add_column(struct dump_writer *writer, const struct dump_field *fiel
 	if (!column->before)
 		return false;
 
-	writer->fixed_len += column->before->len + MAX_NUMBER_LEN;
+	writer->fixed_len += column->before->len + MAX_SHORT_LEN;
 	if (writer->format == FORMAT_TEXT && field->original)
 		return true;
 
@@ -360,7 +438,7 @@ void dump_writer__delete(struct dump_writer *writer)
 	for (int i = 0; i < writer->nr_columns; i++) {
 		free(writer->columns[i].before);
 		free(writer->columns[i].missing);
-		u64_table__free_values(&writer->columns[i].escaped);
+		u64_table__free_values(&writer->segments[i].pieces);
 	}
 	if (writer->scratch)
 		fclose(writer->scratch);

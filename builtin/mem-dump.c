@@ -263,7 +263,7 @@ int cmd_mem_dump(int argc, const char **argv)
 
 	err = print_samples();
 	dump_writer__delete(dump.writer);
-	dump_row__exit(&dump.row);
+	data_names__exit(&dump.row.names);
 	mem_recording__exit(&dump.rec);
 	return err;
 }

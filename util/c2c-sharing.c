@@ -113,7 +113,7 @@ static u64 item__false_evidence(const struct item *item, const struct line *line
 	if (item->main_user < MIN_WRITES || outsiders < MIN_EVIDENCE)
 		return 0;
 	/* The line bounces no more often than the rarer side touches it. */
-	return max_t(u64, min(outsiders, item->samples), item->samples > MIN_WRITES ? MIN_EVIDENCE : 0);
+	return min(outsiders, item->samples);
 }
 
 static enum c2c_sharing weigh(struct c2c_use **uses, size_t nr, const struct line *line)

@@ -12,6 +12,7 @@
 #include "event.h"
 #include "evlist.h"
 #include "evsel.h"
+#include "fixed-sample.h"
 #include "hist.h"
 #include "mem-recording.h"
 #include "session.h"
@@ -135,6 +136,40 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 	return site->filtered & USER_FILTERS ? 0 : rec->sample(rec, sample, task, site);
 }
 
+static noinline struct fixed_sample *new_parser(struct mem_recording *rec, struct evsel *evsel,
+						union perf_event *event)
+{
+	struct fixed_sample *parser = malloc(sizeof(*parser));
+
+	if (!parser || u64_table__set_ptr(&rec->parsers, ptr_key(evsel), parser)) {
+		free(parser);
+		return NULL;
+	}
+	fixed_sample__init(parser, evsel, event);
+	return parser;
+}
+
+/* The session's way to a sample takes a quarter of the run time, and plain ones need none of it. */
+static int deliver(struct ordered_events *oe, struct ordered_event *queued)
+{
+	struct perf_session *session = container_of(oe, struct perf_session, ordered_events);
+	struct mem_recording *rec = tool__recording(session->tool);
+	union perf_event *event = queued->event;
+	struct fixed_sample *parser = NULL;
+	struct perf_sample *sample;
+	struct evsel *evsel = NULL;
+
+	if (event->header.type == PERF_RECORD_SAMPLE && !session->auxtrace)
+		evsel = evlist__event2evsel(session->evlist, event);
+	if (evsel)
+		parser = u64_table__get_ptr(&rec->parsers, ptr_key(evsel)) ?:
+			 new_parser(rec, evsel, event);
+
+	sample = parser ? fixed_sample__parse(parser, event) : NULL;
+	return sample ? process_sample(&rec->tool, event, sample, NULL) :
+			rec->session_deliver(oe, queued);
+}
+
 int mem_recording__sideband(const struct perf_tool *tool, union perf_event *event,
 			    struct perf_sample *sample, struct machine *machine)
 {
@@ -208,6 +243,8 @@ int mem_recording__open(struct mem_recording *rec, const char *path, bool force)
 
 	rec->session = session;
 	rec->resolver.machine = &session->machines.host;
+	rec->session_deliver = session->ordered_events.deliver;
+	session->ordered_events.deliver = deliver;
 	session->itrace_synth_opts = &rec->itrace;
 	return zstd_init(&session->zstd_data, 0) ?: perf_data__is_pipe(&rec->data) ? 0 : begin(rec);
 }
@@ -264,6 +301,7 @@ void mem_recording__exit(struct mem_recording *rec)
 {
 	mem_resolver__exit(&rec->resolver);
 	mem_topology__exit(&rec->topology);
+	u64_table__free_values(&rec->parsers);
 	zfree(&rec->ranges);
 	if (rec->session)
 		zstd_fini(&rec->session->zstd_data);

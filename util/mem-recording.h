@@ -10,6 +10,7 @@
 #include "data.h"
 #include "mem-resolver.h"
 #include "mem-topology.h"
+#include "ordered-events.h"
 #include "sample.h"
 #include "tool.h"
 
@@ -41,6 +42,8 @@ struct mem_recording {
 
 	struct perf_data	 data;
 	struct itrace_synth_opts itrace;
+	ordered_events__deliver_t session_deliver;
+	struct u64_table	 parsers;	/* by event */
 	bool			 begun;
 	int			 begin_err;
 	u64			 lost_in_pmu;

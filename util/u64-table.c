@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <stdlib.h>
+#include <linux/kernel.h>
 
 #include "u64-table.h"
 
@@ -12,6 +13,13 @@ int u64_table__grow(struct u64_table *table)
 	bigger.slots = calloc((size_t)1 << bigger.bits, sizeof(*slot));
 	if (!bigger.slots)
 		return -ENOMEM;
+
+	/*
+	 * A collision costs a mispredicted branch, which is most of a look-up while the
+	 * table fits the cache. For the many tiny tables and the huge ones, size counts more.
+	 */
+	bigger.room = u64_table__size(&bigger) / 4 * (bigger.bits < 5 || bigger.bits > 15 ? 3 : 1);
+	bigger.room = max(bigger.room, bigger.nr + 1);
 
 	u64_table__for_each(table, slot)
 		*u64_table__probe(&bigger, slot->key) = *slot;

@@ -21,6 +21,7 @@ struct u64_slot {
 struct u64_table {
 	struct u64_slot	*slots;
 	size_t		 nr;
+	size_t		 room;		/* how many entries before it grows */
 	unsigned int	 bits;
 };
 
@@ -47,9 +48,8 @@ static inline bool u64_table__next(const struct u64_table *table, size_t *i, str
 
 static inline struct u64_slot *u64_table__probe(const struct u64_table *table, u64 key)
 {
-	/* Mixed twice: one multiplication leaves keys at a regular stride in clumps. */
-	u64 hash = key * GOLDEN_RATIO_64;
-	size_t i = (hash ^ hash >> 32) * GOLDEN_RATIO_64 >> (64 - table->bits);
+	/* Without the shifts, keys at a regular stride such as addresses end up in clumps. */
+	size_t i = (key ^ key >> 7 ^ key >> 29) * GOLDEN_RATIO_64 >> (64 - table->bits);
 
 	while (table->slots[i].value && table->slots[i].key != key)
 		i = (i + 1) & (((size_t)1 << table->bits) - 1);
@@ -66,7 +66,7 @@ static inline int u64_table__add(struct u64_table *table, u64 key, u64 value)
 {
 	struct u64_slot *slot;
 
-	if (unlikely(table->nr >= u64_table__size(table) / 4 * 3)) {
+	if (unlikely(table->nr >= table->room)) {
 		int err = u64_table__grow(table);
 
 		if (err)

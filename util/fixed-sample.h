@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_FIXED_SAMPLE_H
+#define __PERF_FIXED_SAMPLE_H
+
+#include <stdbool.h>
+#include <linux/types.h>
+
+#include "sample.h"
+
+union perf_event;
+
+#define FIXED_SAMPLE_MAX_WORDS 16
+
+/*
+ * A parser for the samples of one event, if all their fields are single words, as
+ * they are without call chains. It copies those into a sample that is kept, where
+ * evsel__parse_sample() would clear one and test every bit of sample_type.
+ */
+struct fixed_sample {
+	bool			usable;
+	bool			weight_struct;
+	unsigned int		nr_words;
+	u16			offsets[FIXED_SAMPLE_MAX_WORDS];	/* in @sample */
+	struct perf_sample	sample;
+};
+
+/* Takes the values of absent fields from @event, which is a sample of @evsel. */
+void fixed_sample__init(struct fixed_sample *parser, struct evsel *evsel, union perf_event *event);
+/* Valid until the next call. NULL if @event is one for evsel__parse_sample(). */
+struct perf_sample *fixed_sample__parse(struct fixed_sample *parser, union perf_event *event);
+
+#endif /* __PERF_FIXED_SAMPLE_H */
