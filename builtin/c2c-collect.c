@@ -11,6 +11,7 @@
 #include "util/annotate.h"
 #include "util/c2c.h"
 #include "util/c2c-rank.h"
+#include "util/dso.h"
 #include "util/evsel.h"
 #include "util/map.h"
 #include "util/mem-info.h"
@@ -80,7 +81,7 @@ static struct hist_entry *findnew_row(const struct c2c_collector *collector, str
 	/* Where two files have had code at one address, the hists show the latest. */
 	row = u64_table__get_ptr(&line->rows, key);
 	if (row && (!collector->by_code || row->ms.map == mem_sample__site(s)->map ||
-		    dso_of(row->ms.map) == dso_of(mem_sample__site(s)->map)))
+		    RC_CHK_EQUAL(dso_of(row->ms.map), dso_of(mem_sample__site(s)->map))))
 		return row;
 
 	row = findnew_entry(collector, collector->rows_of(line->he), s);

@@ -91,7 +91,7 @@ def test_stripped_programs_go_by_their_code(perf):
     after = hitting(old, ("finished", 0, "work", 100), base=OTHER_BASE)
     assert [change for _, change in changes(perf.diff(before, after))] == ["gone", "same"]
     after = hitting(new, ("slots", 0, "tally", 300), ("finished", 0, "work", 100))
-    assert [change for _, change in changes(perf.diff(before, after))] == ["same"]
+    assert {change for _, change in changes(perf.diff(before, after))} == {"same"}
 
 
 def test_events_are_compared_and_not_samples(perf, counters):

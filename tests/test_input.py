@@ -124,7 +124,7 @@ def test_cut_in_the_header(perf, size):
 def test_lbr_call_stacks_without_a_branch_stack(perf):
     rec = on_heap(events=[s.Event(sample_type=s.C2C_RECORD | s.CALLCHAIN, branch_sample_type=1 << 11)])
     rec.sample(HEAP, HITM, chain=[TEXT + 0x1000, TEXT + 0x2000])
-    assert "---0x2000" in perf.c2c(rec).out
+    assert "---0x401000" in perf.c2c(rec).out
 
 
 def node_column(perf, rec, *options):

@@ -4,6 +4,7 @@
 #include <linux/sizes.h>
 
 #include "c2c-groups.h"
+#include "dso.h"
 #include "map.h"
 
 const char * const c2c_group_by_names[C2C_NR_GROUP_BY] = {
@@ -28,7 +29,8 @@ u64 mem_sample__page_size(const struct mem_sample *sample)
 
 u32 c2c_groups__function(struct c2c_groups *groups, const struct mem_site *site)
 {
-	u64 key = site->sym ? ptr_key(site->sym) : site->map ? ptr_key(map__dso(site->map)) : 0;
+	struct dso *dso = site->map ? map__dso(site->map) : NULL;
+	u64 key = site->sym ? ptr_key(site->sym) : dso ? ptr_key(RC_CHK_ACCESS(dso)) : 0;
 	u32 id = u64_table__get(&groups->functions, key);
 
 	if (id)

@@ -93,7 +93,7 @@ static struct data_object *findnew_mapping(struct data_names *names,
 
 static struct data_image *findnew_image(struct data_names *names, struct map *map)
 {
-	u64 key = ptr_key(map__dso(map));
+	u64 key = ptr_key(RC_CHK_ACCESS(map__dso(map)));
 	struct image_entry *entry = u64_table__get_ptr(&names->images, key);
 
 	if (!entry) {

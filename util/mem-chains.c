@@ -10,6 +10,7 @@
 #include "event.h"
 #include "evsel.h"
 #include "machine.h"
+#include "map.h"
 #include "mem-chains.h"
 #include "mem-resolver.h"
 #include "sample.h"

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "addr_location.h"
+#include "dso.h"
 #include "hist.h"
 #include "machine.h"
 #include "map.h"
