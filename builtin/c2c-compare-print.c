@@ -108,7 +108,8 @@ static void print_group(struct paragraph *p, const struct c2c_comparison *cmp,
 		scnprintf(percent, sizeof(percent), "%+.1f%%",
 			  100 * (after->events - before->events) / before->events);
 	paragraph__addf(p, "%-7s %14.0f %14.0f %9s  %s", c2c_change_names[group->change],
-			before->events, after->events, percent, group->members->name ?: C2C_UNNAMED);
+			before->events, after->events, percent,
+			group->members->name ?: C2C_UNNAMED);
 	paragraph__print(p, 0, DETAIL_INDENT);
 
 	paragraph__addf(p, "samples %" PRIu64 " -> %" PRIu64

@@ -62,9 +62,10 @@ static void describe_threshold(const struct c2c_report *report, char *buf, size_
 
 			if (strstr(name, thresholds[i].event))
 				highest = max(highest, config & 0xffff);
-			if (term)
-				highest = max_t(u64, highest,
-						strtoull(term + strlen(thresholds[i].term), NULL, 0));
+			if (term) {
+				term += strlen(thresholds[i].term);
+				highest = max_t(u64, highest, strtoull(term, NULL, 0));
+			}
 		}
 	}
 	scnprintf(buf, size, "%" PRIu64, highest);

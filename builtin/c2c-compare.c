@@ -71,7 +71,8 @@ static int conclude_both(struct c2c_comparison *cmp, bool check)
 	for (int side = 0; side < C2C_NR_SIDES; side++) {
 		struct mem_recording *rec = &cmp->reports[side]->session.log.rec;
 
-		if (mem_recording__conclude(rec) || (check && !(rec->has_addr && rec->has_data_src)))
+		if (mem_recording__conclude(rec) ||
+		    (check && !(rec->has_addr && rec->has_data_src)))
 			err = -1;
 	}
 	return err;

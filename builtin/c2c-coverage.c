@@ -45,7 +45,8 @@ void c2c_explain_empty(const struct c2c_display *display, const struct c2c_stats
 		const struct c2c_display *other = c2c_display__find(alternatives[i]);
 
 		if (other->count(totals)) {
-			fprintf(stderr, "Nothing to list: no sample counts as %s. Try -d %s (%s).\n",
+			fprintf(stderr,
+				"Nothing to list: no sample counts as %s. Try -d %s (%s).\n",
 				display->title, other->name, other->title);
 			return;
 		}

@@ -26,6 +26,7 @@ static const struct c2c_row_columns load_rows = {
 
 /* Loads and misses are often spread so thinly that no line has 0.1% of them. */
 #define DEFAULT_TOP 50
+#define DRAM_COLUMNS	"ld_lcl_dram,ld_rmt_dram"
 
 static const struct c2c_display displays[] = {
 	{
@@ -82,7 +83,7 @@ static const struct c2c_display displays[] = {
 		.count		= c2c_stats__load_miss,
 		.row_count	= c2c_stats__loads,
 		.top		= DEFAULT_TOP,
-		.line_columns	= "tot_ld_miss,ld_lcl_dram,ld_rmt_dram",
+		.line_columns	= "tot_ld_miss," DRAM_COLUMNS,
 		.line_sort	= "tot_ld_miss",
 		.row_columns	= &load_rows,
 		.row_sort	= "tot_ld_miss,tot_ld_hit",
@@ -108,8 +109,7 @@ static const struct c2c_display displays[] = {
 		.count		= c2c_stats__load_mem,
 		.row_count	= c2c_stats__loads,
 		.top		= DEFAULT_TOP,
-		.line_columns	= "tot_ld_mem,ld_lcl_dram,ld_rmt_dram,"
-				  "ld_cxl,ld_pmem,ld_llc_unknown",
+		.line_columns	= "tot_ld_mem," DRAM_COLUMNS ",ld_cxl,ld_pmem,ld_llc_unknown",
 		.line_sort	= "tot_ld_mem",
 		.row_columns	= &load_rows,
 		.row_sort	= "tot_ld_mem,tot_ld_hit",

@@ -209,7 +209,8 @@ static void add_true_fix(struct paragraph *p, const struct c2c_group *group)
 
 	paragraph__addf(p, " Several threads need ");
 	add_fields(p, group, shared);
-	paragraph__addf(p, ", where padding will not help: write less often, or keep a copy for each thread and combine them later.");
+	paragraph__addf(p, ", where padding will not help: write less often,");
+	paragraph__addf(p, " or keep a copy for each thread and combine them later.");
 }
 
 static void print_fix(struct paragraph *p, const struct c2c_group *group)
@@ -224,7 +225,7 @@ static void print_fix(struct paragraph *p, const struct c2c_group *group)
 		add_true_fix(p, group);
 
 	if (sharing == C2C_SHARING_UNKNOWN)
-		paragraph__addf(p, " Too few samples to say. Record for longer, or try --group-by object.");
+		paragraph__addf(p, " Too few samples. Record more, or try --group-by object.");
 	else if (sharing == C2C_SHARING_NONE && stats->rmt_dram > stats->lcl_dram)
 		paragraph__addf(p, " Its misses go to another node. Allocate it where it is used.");
 	else if (sharing == C2C_SHARING_NONE)

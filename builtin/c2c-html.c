@@ -10,25 +10,22 @@
 #include "c2c-compare.h"
 #include "c2c-display.h"
 #include "c2c-export.h"
+#include "c2c-html.h"
 #include "c2c-view.h"
 #include "util/c2c-overview.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/session.h"
 
-#define EMBED(name, file)					\
-	asm(".pushsection .rodata\n"				\
-	    #name ": .incbin \"builtin/html/" file "\"\n"	\
-	    ".byte 0\n"						\
+#define EMBED(name, file)						\
+	asm(".pushsection .rodata\n"					\
+	    #name ": .incbin \"builtin/html/" file "\"\n"		\
+	    ".byte 0\n"							\
 	    ".popsection")
 
 EMBED(c2c_html_page, "report.html");
 EMBED(c2c_html_style, "report.css");
 EMBED(c2c_html_script, "report.js");
-
-#define EMBEDDED __attribute__((visibility("hidden")))
-
-extern const char c2c_html_page[] EMBEDDED, c2c_html_style[] EMBEDDED, c2c_html_script[] EMBEDDED;
 
 /* For the whole page. With these it stays below 5 MB, however large the recording. */
 #define MAX_GROUPS	500

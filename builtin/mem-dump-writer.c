@@ -306,7 +306,8 @@ int dump_writer__row(struct dump_writer *writer, struct dump_row *row)
 	/* An event that lacks a field must not share a piece with one that has it. */
 	const u64 keys[] = {
 		[DUMP_PER_TASK]		= (u64)row->sample->pid << 32 | row->task->id,
-		[DUMP_PER_SITE]		= (u64)row->site->id << 1 | (row->sample_type & PERF_SAMPLE_IP),
+		[DUMP_PER_SITE]		= (u64)row->site->id << 1 |
+					  (row->sample_type & PERF_SAMPLE_IP),
 		[DUMP_PER_EVENT]	= ptr_key(row->sample->evsel),
 		[DUMP_PER_DATA_SRC]	= row->sample_type & PERF_SAMPLE_DATA_SRC ?
 					  row->sample->data_src : NO_DATA_SRC,
@@ -372,7 +373,8 @@ static bool add_column(struct dump_writer *writer, const struct dump_field *fiel
 	bool first = !writer->nr_columns++;
 
 	if (first || writer->segments[writer->nr_segments - 1].scope != field->scope)
-		writer->segments[writer->nr_segments++] = (struct segment) { field->scope, .first = column };
+		writer->segments[writer->nr_segments++] =
+			(struct segment) { field->scope, .first = column };
 	writer->segments[writer->nr_segments - 1].end = column + 1;
 
 	column->field = field;

@@ -54,7 +54,9 @@ static int parse_ops(const struct option *opt __maybe_unused, const char *arg, i
 static int parse_places(const struct option *opt __maybe_unused, const char *arg, int unset)
 {
 	dump.places = 0;
-	return unset ? 0 : choices__parse_list(CHOICES("place", mem_place_names), arg, &dump.places);
+	if (unset)
+		return 0;
+	return choices__parse_list(CHOICES("place", mem_place_names), arg, &dump.places);
 }
 
 static const struct option options[] = {
@@ -163,7 +165,8 @@ static int apply_fields(struct dump_fields *fields, const char *list)
 static int choose_fields(struct dump_fields *fields)
 {
 	char *configured = NULL;
-	int err = perf_config(read_config, &configured) ?: apply_fields(fields, DUMP_DEFAULT_FIELDS);
+	int err = perf_config(read_config, &configured) ?:
+		apply_fields(fields, DUMP_DEFAULT_FIELDS);
 
 	if (!err && configured) {
 		err = apply_fields(fields, configured);

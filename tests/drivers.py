@@ -108,7 +108,8 @@ CACHES = ("FB", "L1", "L2", "LLC")
 PLACES = "cache lcl_hitm rmt_hitm rmt_hit lcl_dram rmt_dram cxl pmem io uncached unknown".split()
 ENCODINGS = {name: (src("load " + words), meaning)
              for name, words, meaning in (row.split(" | ") for row in TABLE.strip().splitlines())}
-PLACE_OF = {value: "cache" if meaning in CACHES else meaning for value, meaning in ENCODINGS.values()}
+PLACE_OF = {value: "cache" if meaning in CACHES else meaning
+            for value, meaning in ENCODINGS.values()}
 
 L1 = ENCODINGS["Sandy Bridge 0x1"][0]
 HITM = ENCODINGS["Sandy Bridge 0x7"][0]

@@ -20,7 +20,8 @@ from workloads import HEAP, counting, scattered
 
 SECONDS = 20
 SANITIZERS = {
-    "ASAN_OPTIONS": "detect_leaks=0:hard_rss_limit_mb=1024:allocator_may_return_null=1:abort_on_error=1",
+    "ASAN_OPTIONS": "detect_leaks=0:hard_rss_limit_mb=1024:"
+                    "allocator_may_return_null=1:abort_on_error=1",
     "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1:abort_on_error=1",
 }
 COMMANDS = [

@@ -218,12 +218,15 @@ class Recording:
     def pipe_head(self):
         attrs = [self.record(64, self.attr(event) + self.pack("Q", i))
                  for i, event in enumerate(self.events, 1)]
-        features = [self.record(80, self.pack("Q", n) + body) for n, body in self.features().items()]
+        features = [self.record(80, self.pack("Q", n) + body)
+                    for n, body in self.features().items()]
         return self.magic() + self.pack("Q", 16) + b"".join(attrs + features)
 
     def bytes(self, pipe=False):
         data = b"".join(self.records)
-        return self.pipe_head() + data if pipe else self.head(len(data)) + data + self.tail(len(data))
+        if pipe:
+            return self.pipe_head() + data
+        return self.head(len(data)) + data + self.tail(len(data))
 
     def write(self, path, pipe=False):
         with open(path, "wb") as file:
@@ -238,7 +241,8 @@ class SpeRecording(Recording):
     """Arm SPE, as AUX packets that perf has to decode. See util/arm-spe-decoder/."""
 
     def __init__(self, midr=NEOVERSE_N1, **options):
-        event = Event("arm_spe_0/ts_enable=1/", IP | TID | TIME | CPU | IDENTIFIER | DATA_SRC, type=8)
+        event = Event("arm_spe_0/ts_enable=1/",
+                      IP | TID | TIME | CPU | IDENTIFIER | DATA_SRC, type=8)
         super().__init__([event], arch="aarch64", **options)
         self.traces = {}
         self.records.append(self.record(79, self.pack("5Q8x", 0, 1, 0, 0, 0)))  # TIME_CONV

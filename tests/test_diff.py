@@ -44,11 +44,13 @@ def test_padding_across_a_rebuild_and_aslr(perf, counters, padded):
     text = perf.run("c2c", "diff", before, after).out
     assert text.startswith("Better: slots is gone; ")
     assert "samples 160 -> 0, share of loads 40.0% -> 0.0%, mean latency 10 -> 10" in text
-    rows = csv.DictReader(perf.run("c2c", "diff", before, after, "--format", "csv").out.splitlines())
+    rows = csv.DictReader(perf.run("c2c", "diff", before, after,
+                                   "--format", "csv").out.splitlines())
     assert [(row["name"], row["change"]) for row in rows] == changes(diff)
 
 
-@pytest.mark.parametrize("by, name", [("object", "slots"), ("page", "slots"), ("function", "tally")])
+@pytest.mark.parametrize("by, name",
+                         [("object", "slots"), ("page", "slots"), ("function", "tally")])
 def test_groupings(perf, counters, padded, by, name):
     diff = perf.diff(counting(counters), counting(padded, 64, OTHER_BASE), "--group-by", by)
     assert changes(diff)[0] == (name, "better" if by == "page" else "gone")

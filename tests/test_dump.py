@@ -70,7 +70,8 @@ def test_decoded_words_are_those_of_perf_script(perf, stock):
     for source in PLACE_OF:
         rec.sample(HEAP, source)
     script = stock.run("script", "-i", rec, "-F", "data_src").out.replace("Unknown level 7", "L0")
-    assert [(row["level"] or "N/A", row["snoop"] or "N/A") for row in perf.rows(rec, "level,snoop")] \
+    assert [(row["level"] or "N/A", row["snoop"] or "N/A")
+            for row in perf.rows(rec, "level,snoop")] \
         == re.findall(r"LVL (.*?) *\|SNP (.*?)\|", script)
 
 

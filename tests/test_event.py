@@ -33,7 +33,8 @@ def events(dump, column=4):
 
 
 def script_events(perf, path):
-    return [row.strip()[:-1] for row in perf.run("script", "-i", path, "-F", "event").out.splitlines()]
+    return [row.strip()[:-1]
+            for row in perf.run("script", "-i", path, "-F", "event").out.splitlines()]
 
 
 @pytest.mark.parametrize("order", "<>")

@@ -73,7 +73,8 @@ def test_report(page, counters):
         [(f.location["x"], t.location["y"]) for f, t in zip(page.all(".field"), page.all(".lane"))]
     assert counters.source_line(counters.symbols["tally"]) in page.texts("#details td")
 
-    assert page.texts(".pair tbody tr")[:2] == ["Local HITM 60.0% 240 10", "Remote DRAM 40.0% 160 10"]
+    assert page.texts(".pair tbody tr")[:2] == ["Local HITM 60.0% 240 10",
+                                                "Remote DRAM 40.0% 160 10"]
     assert page.texts(".matrix td")[1:] == ["0.0%", "50.0%", "0.0%", "50.0%"]
     assert not re.search(r"(src|href)=|url\(|https?:", page.path.read_text())
 
@@ -109,7 +110,8 @@ def test_the_heat_map_shows_a_scan_as_a_diagonal(page):
     page.open("report", "-i", rec)
     painted = """const c = document.querySelector("canvas");
         const data = c.getContext("2d").getImageData(0, 0, c.width, c.height).data;
-        return [[0, 15], [95, 0], [0, 0], [95, 15]].map(([x, y]) => data[(y * 96 + x) * 4 + 3] > 0)"""
+        return [[0, 15], [95, 0], [0, 0], [95, 15]]
+            .map(([x, y]) => data[(y * 96 + x) * 4 + 3] > 0)"""
     assert page.browser.execute_script(painted) == [True, True, False, False]
     page.all("option")[1].click()
     assert page.browser.execute_script(painted) == [True, False, False, False]
@@ -130,7 +132,8 @@ def test_diff(page, counters, padded):
 def test_groupings(page, perf, by):
     options = "-d", "all", "--group-by", by
     page.open("report", "-i", scattered(1), *options)
-    assert page.names() == [g["name"] or "[unknown]" for g in perf.report(scattered(1), *options)["groups"]]
+    assert page.names() == [g["name"] or "[unknown]"
+                            for g in perf.report(scattered(1), *options)["groups"]]
     page.open("diff", scattered(1), scattered(2), *options)
     assert page.names()
 
@@ -162,7 +165,8 @@ def test_names_stay_text(page, perf):
 def test_contrast(page, counters, scheme):
     def luminance(colour):
         channels = [int(n) / 255 for n in re.findall(r"\d+", colour)[:3]]
-        return sum(w * ((c + 0.055) / 1.055) ** 2.4 for w, c in zip((.2126, .7152, .0722), channels))
+        return sum(w * ((c + 0.055) / 1.055) ** 2.4
+                   for w, c in zip((.2126, .7152, .0722), channels))
 
     page.browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {
         "features": [{"name": "prefers-color-scheme", "value": scheme}]})

@@ -98,8 +98,9 @@ def test_really_killed_record(perf):
     perf.record("-e", "page-faults:u", "true")
     perf.env["PERF_BUILDID_DIR"] = str(perf.home)
     busy = "for i in $(seq 300); do /bin/true; done; kill -9 $PPID"
-    subprocess.run([perf.program, "record", "-m4", "-e", "page-faults:u", "-c1", "-d", "-o", "killed",
-                    "sh", "-c", busy], cwd=perf.home, env=perf.env, capture_output=True)
+    subprocess.run([perf.program, "record", "-m4", "-e", "page-faults:u", "-c1", "-d",
+                    "-o", "killed", "sh", "-c", busy],
+                   cwd=perf.home, env=perf.env, capture_output=True)
     done = perf.dump("killed", ok=False)
     assert f"read {len(done.out.splitlines()) - 1} samples" in done.err
     assert len(done.out.splitlines()) > 1000
@@ -121,8 +122,23 @@ def test_cut_in_the_header(perf, size):
     assert perf.dump("cut", ok=False).out == perf.c2c("cut", ok=False).out == ""
 
 
+def test_header_that_describes_no_event(perf):
+    data = bytearray(scattered(1, 5).bytes())
+    data[32:40] = bytes(8)  # attrs.size
+    (perf.home / "damaged").write_bytes(data)
+    assert "describes no event" in perf.dump("damaged", ok=False).err
+
+
+def test_sample_that_lacks_its_last_field(perf):
+    rec = on_heap(events=[s.Event(sample_type=s.C2C_RECORD | s.CALLCHAIN)])
+    rec.sample(HEAP, HITM, chain=[TEXT])
+    rec.events[0].sample_type |= s.DATA_PAGE_SIZE
+    assert "can't parse" in perf.dump(rec, ok=False).err
+
+
 def test_lbr_call_stacks_without_a_branch_stack(perf):
-    rec = on_heap(events=[s.Event(sample_type=s.C2C_RECORD | s.CALLCHAIN, branch_sample_type=1 << 11)])
+    rec = on_heap(events=[s.Event(sample_type=s.C2C_RECORD | s.CALLCHAIN,
+                                  branch_sample_type=1 << 11)])
     rec.sample(HEAP, HITM, chain=[TEXT + 0x1000, TEXT + 0x2000])
     assert "---0x401000" in perf.c2c(rec).out
 

@@ -53,7 +53,7 @@ def test_package(tmp_path, counters):
     else:
         sh("mkdir -p root/var/lib/dpkg/{info,updates}; touch root/var/lib/dpkg/status", tmp_path)
         root = tmp_path / "root"
-        dpkg = f"dpkg --root={root} --log=/dev/null --force-depends --force-not-root --force-bad-path"
+        dpkg = f"dpkg --root={root} --log=/dev/null --force-depends,not-root,bad-path"
     sh(f"{dpkg} --install {package}", tmp_path)
     try:
         works(root / "usr", tmp_path, counters)

@@ -117,7 +117,8 @@ def test_kernel_globals(perf):
     text, slide = 0xffffffff81000000, 0x2a00000
     (perf.home / "head.c").write_text("void _text(void) {} int printf(const char *s, ...) {}")
     vmlinux = Program.compile(
-        "names.c", perf.home / "vmlinux", "-w", perf.home / "head.c", "-nostdlib", "-static", "-fPIE",
+        "names.c", perf.home / "vmlinux", "-w", perf.home / "head.c",
+        "-nostdlib", "-static", "-fPIE",
         f"-Wl,-Ttext-segment={text:#x},-e,_text")
     start = vmlinux.symbols["_text"] + slide
     rec = s.Recording()
@@ -154,4 +155,5 @@ def test_real_page_faults_in_a_pie(perf, counters):
     rows = [row for row in perf.rows(path, "sym,addr,data_name") if row["sym"] == "scan"]
     starts = {int(row["addr"], 16) - 8 * int(row["data_name"].removeprefix("table[")[:-1])
               for row in rows}
-    assert len(rows) > 2 and [start % 4096 for start in starts] == [counters.symbols["table"] % 4096]
+    assert len(rows) > 2
+    assert [start % 4096 for start in starts] == [counters.symbols["table"] % 4096]

@@ -124,7 +124,8 @@ def test_dump_without_the_event(perf, stock, counters, padded, seed):
 @pytest.mark.parametrize("seed", range(8))
 def test_order_of_delivery(perf, stock, counters, seed):
     path = machine(seed, [counters]).write(perf.home / "in")
-    ours, theirs = (p.run("script", "-i", path, "-F", "tid,cpu,time,addr", "--ns", "-k", "/dev/null",
+    ours, theirs = (p.run("script", "-i", path, "-F", "tid,cpu,time,addr", "--ns",
+                          "-k", "/dev/null",
                           "--show-task-events", "--show-round-events").out for p in (perf, stock))
     assert ours == theirs and "SAMPLE" not in ours and "FINISHED_ROUND" in ours
 

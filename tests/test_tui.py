@@ -108,7 +108,8 @@ def test_a_long_read_shows_progress_on_a_terminal_only(perf, tui):
     assert perf.c2c(path, "--stats").err == ""
 
     ours, theirs = pty.openpty()
-    child = subprocess.Popen([perf.program, "c2c", "report", "-i", path], stdin=theirs, stderr=theirs,
+    child = subprocess.Popen([perf.program, "c2c", "report", "-i", path],
+                             stdin=theirs, stderr=theirs,
                              stdout=theirs if tui else subprocess.DEVNULL, start_new_session=True,
                              env={**perf.env, "TERM": "xterm", "LINES": "40", "COLUMNS": "120"})
     os.close(theirs)

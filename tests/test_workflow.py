@@ -90,7 +90,8 @@ def test_edits_are_folded_into_their_patches(project, pristine):
 
     sh(f"LINUX={pristine} make patches", project)
     assert changed() == []
-    sh("echo '/* ours */' >>util/mem-place.c; echo '/* theirs */' >>build/linux/tools/perf/util/libdw.c;"
+    sh("echo '/* ours */' >>util/mem-place.c;"
+       "echo '/* theirs */' >>build/linux/tools/perf/util/libdw.c;"
        "make patches", project)
     assert [name[:14] for name in changed()] == ["perf-libdw-Fin", "perf-c2c-Count"]
 

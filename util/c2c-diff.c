@@ -45,9 +45,11 @@ static void vote_for_code(struct c2c_identity *identity, u32 code)
 
 /* @blocks has, for each group of @ranking, the counts of the identities in it. */
 static int add_sample(struct c2c_diff *diff, int side, const struct mem_sample *sample,
-		      c2c_count_fn count, const struct c2c_ranking *ranking, struct u64_table *blocks)
+		      c2c_count_fn count, const struct c2c_ranking *ranking,
+		      struct u64_table *blocks)
 {
-	struct c2c_identity *identity = c2c_identities__find(&diff->identities, side, sample), *code;
+	struct c2c_identity *identity = c2c_identities__find(&diff->identities, side, sample);
+	struct c2c_identity *code;
 	struct mem_source *source = mem_sample__source(sample);
 	u64 period = mem_sample__get(sample, MEM_PERIOD) ?: 1;
 	ssize_t position;
@@ -71,7 +73,9 @@ static int add_sample(struct c2c_diff *diff, int side, const struct mem_sample *
 	vote_for_code(identity, code->id);
 
 	position = ranking->nr ? c2c_ranking__find(ranking, sample) : 0;
-	return position > 0 ? u64_table__add(&blocks[position - 1], ptr_key(identity), 1) : position;
+	if (position <= 0)
+		return position;
+	return u64_table__add(&blocks[position - 1], ptr_key(identity), 1);
 }
 
 static struct c2c_identity *slot__identity(const struct u64_slot *slot)

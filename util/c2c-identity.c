@@ -110,7 +110,8 @@ static struct object_fields *findnew_object(struct c2c_identities *ids, int side
 
 	name = ref->object->kind == DATA_FILE ? dso__short_name(ref->object->dso) :
 						data_object__name(ref->object);
-	object->string = string_ids__getf(&ids->strings, "data %d %s", ref->object->kind, name ?: "");
+	object->string = string_ids__getf(&ids->strings, "data %d %s",
+					  ref->object->kind, name ?: "");
 	object->has_fields = by_address(ids->sides[side].grouping) && data_ref__field(ref, &field);
 	object->stride = object->has_fields ? field.stride : 0;
 	return object->string ? object : NULL;
@@ -170,7 +171,8 @@ static u64 file_block(const struct c2c_groups *grouping, const struct object_fie
 /* A block that counts on one side only may have moved, so that one goes by its code. */
 static bool counts_on_both_sides(const struct c2c_identities *ids, u64 block)
 {
-	return u64_table__get(&ids->sides[C2C_BEFORE].file_blocks, block) >= C2C_MIN_CHANGE_SAMPLES &&
+	return u64_table__get(&ids->sides[C2C_BEFORE].file_blocks, block) >=
+		C2C_MIN_CHANGE_SAMPLES &&
 	       u64_table__get(&ids->sides[C2C_AFTER].file_blocks, block) >= C2C_MIN_CHANGE_SAMPLES;
 }
 
@@ -200,7 +202,8 @@ static struct c2c_identity *find_data(struct c2c_identities *ids, int side,
 	if (by_address(grouping) && is_data_file(ref)) {
 		block = file_block(grouping, object, sample);
 		if (counts_on_both_sides(ids, block))
-			return findnew(ids, string_ids__getf(&ids->strings, "block %" PRIx64, block));
+			return findnew(ids,
+				       string_ids__getf(&ids->strings, "block %" PRIx64, block));
 	}
 	return c2c_identities__code(ids, side, mem_sample__site(sample));
 }
@@ -281,8 +284,11 @@ void c2c_identities__exit(struct c2c_identities *ids)
 		struct c2c_identity_side *side = &ids->sides[i];
 		struct u64_slot *slot;
 
-		u64_table__for_each(&side->objects, slot)
-			u64_table__exit(&((struct object_fields *)(uintptr_t)slot->value)->by_offset);
+		u64_table__for_each(&side->objects, slot) {
+			struct object_fields *fields = (void *)(uintptr_t)slot->value;
+
+			u64_table__exit(&fields->by_offset);
+		}
 		u64_table__free_values(&side->objects);
 		u64_table__exit(&side->codes);
 		u64_table__exit(&side->file_blocks);

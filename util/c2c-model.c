@@ -260,7 +260,8 @@ static int group__add(struct c2c_group *group, struct c2c_model *model,
 	return add_node(&group->cpu_nodes,
 			mem_topology__cpu_node(topology, mem_sample__get(sample, MEM_CPU))) ?:
 	       add_node(&group->memory_nodes,
-			mem_topology__memory_node(topology, mem_sample__get(sample, MEM_PHYS_ADDR)));
+			mem_topology__memory_node(topology,
+						  mem_sample__get(sample, MEM_PHYS_ADDR)));
 }
 
 static int access_by_count(const void *left, const void *right)
@@ -473,7 +474,8 @@ const char *c2c_model__srcline(struct c2c_model *model, const struct mem_site *s
 	char *srcline = u64_table__get_ptr(&model->srclines, site->id);
 
 	if (!srcline && site->map) {
-		srcline = get_srcline(map__dso(site->map), map__rip_2objdump(site->map, site->al_addr),
+		srcline = get_srcline(map__dso(site->map),
+				      map__rip_2objdump(site->map, site->al_addr),
 				      site->sym, false, false, site->al_addr);
 		if (srcline == SRCLINE_UNKNOWN)
 			srcline = strdup("");

@@ -51,7 +51,8 @@ static int survey(struct c2c_overview *overview, struct mem_log *log, struct ext
 	id_pool__for_each(&log->sources, source) {
 		u8 *place = &places[source->id];
 
-		for (*place = 0; *place < MEM_PLACE_NR && !c2c_stats__place(&source->stats, *place);)
+		*place = 0;
+		while (*place < MEM_PLACE_NR && !c2c_stats__place(&source->stats, *place))
 			++*place;
 	}
 
@@ -139,7 +140,8 @@ static void fill_bands(struct c2c_overview *overview, struct c2c_model *model,
 		if (!band || !addr)
 			continue;
 
-		row = bin(addr + region->to_offset - band->low, band->high - band->low, C2C_HEAT_ROWS);
+		row = bin(addr + region->to_offset - band->low, band->high - band->low,
+			  C2C_HEAT_ROWS);
 		if (overview->duration)
 			column = bin(mem_sample__get(&sample, MEM_TIME) - log->first_time,
 				     overview->duration, C2C_HEAT_COLUMNS);
@@ -147,7 +149,8 @@ static void fill_bands(struct c2c_overview *overview, struct c2c_model *model,
 			column = bin(position - 1, log->totals.nr_entries - 1, C2C_HEAT_COLUMNS);
 
 		band->all[row * C2C_HEAT_COLUMNS + column]++;
-		band->counted[row * C2C_HEAT_COLUMNS + column] += model->count(&mem_sample__source(&sample)->stats);
+		band->counted[row * C2C_HEAT_COLUMNS + column] +=
+			model->count(&mem_sample__source(&sample)->stats);
 	}
 }
 

@@ -143,7 +143,8 @@ int c2c_shared_lines(struct c2c_keys *keys, u64 *nr_lines, struct c2c_stats *sta
 		mem_log__for_each(log, sample) {
 			struct c2c_key key = c2c_keys__block(keys, &sample, keys->line_size);
 
-			samples[mem_sample__get(&sample, MEM_SOURCE)] += !!c2c_table__get(&shared, key);
+			samples[mem_sample__get(&sample, MEM_SOURCE)] +=
+				!!c2c_table__get(&shared, key);
 		}
 		for (size_t i = 0; i < log->sources.nr; i++)
 			mem_source__add(log->sources.items[i], samples[i], stats);

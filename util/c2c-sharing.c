@@ -138,7 +138,8 @@ static enum c2c_sharing weigh(struct c2c_use **uses, size_t nr, const struct lin
 
 		for (size_t i = 0; i < item.nr; i++) {
 			item.uses[i]->falsely_shared = apart;
-			item.uses[i]->truly_shared = together && !(apart && is_stray(together, apart));
+			item.uses[i]->truly_shared =
+				together && !(apart && is_stray(together, apart));
 		}
 	}
 

@@ -84,7 +84,8 @@ static void add_variables(struct data_dwarf *dwarf, Dwarf_Die *scope, int depth)
 	do {
 		if (dwarf_tag(&die) != DW_TAG_variable) {
 			add_variables(dwarf, &die, depth + 1);
-		} else if (static_address(&die, &addr) && !u64_table__get(&dwarf->variables, addr)) {
+		} else if (static_address(&die, &addr) &&
+			   !u64_table__get(&dwarf->variables, addr)) {
 			copy = memdup(&die, sizeof(die));
 			if (copy && u64_table__set_ptr(&dwarf->variables, addr, copy))
 				free(copy);
@@ -101,7 +102,8 @@ static Dwarf_Die *find_variable(struct data_dwarf *dwarf, u64 addr)
 		dwarf->read_all = dwarf_get_units(dwarf->dwarf, dwarf->unit, &dwarf->unit, NULL,
 						  &type, &unit, &split);
 		if (!dwarf->read_all)
-			add_variables(dwarf, type == DW_UT_skeleton && split.addr ? &split : &unit, 0);
+			add_variables(dwarf,
+				      type == DW_UT_skeleton && split.addr ? &split : &unit, 0);
 	}
 	return u64_table__get_ptr(&dwarf->variables, addr);
 }

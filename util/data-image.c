@@ -32,7 +32,7 @@ static const enum dso_binary_type file_types[] = {
 };
 
 struct data_image {
-	Elf			*files[ARRAY_SIZE(file_types)];
+	struct Elf		*files[ARRAY_SIZE(file_types)];
 	size_t			 nr_files;
 	GElf_Phdr		*segments;
 	size_t			 nr_segments;
@@ -214,7 +214,8 @@ static int segment__fit(const GElf_Phdr *segment, struct map *map, u64 *bias)
 	if ((segment->p_flags & PF_X) && segment->p_filesz < segment->p_memsz) {
 		*bias = map__start(map) - page;
 		return same_exec &&
-		       round_up(segment->p_vaddr + segment->p_memsz, SZ_4K) - page == map__size(map);
+		       round_up(segment->p_vaddr + segment->p_memsz, SZ_4K) - page ==
+			       map__size(map);
 	}
 
 	if (offset >= segment->p_offset + segment->p_filesz ||

@@ -177,7 +177,10 @@ static struct region_names *find_mapping(struct data_names *names, const struct 
 	struct region_names *known = findnew_region(names, region);
 
 	if (known)
-		*ref = (struct data_ref) { .object = known->mapping, .offset = addr - region->start };
+		*ref = (struct data_ref) {
+			.object = known->mapping,
+			.offset = addr - region->start,
+		};
 	return known;
 }
 

@@ -13,7 +13,7 @@
 
 #define NR_SEEDS	300
 #define NR_EVENTS	2000
-#define NR_CPUS		8
+#define NR_CLOCKS		8
 
 struct model_event {
 	u64 time;
@@ -95,7 +95,7 @@ static bool run(unsigned int seed, struct model *model)
 	int step = 1 + rand_r(&seed) % 20, switch_rate = 1 + rand_r(&seed) % 50;
 	int flush_rate = 1 + rand_r(&seed) % 400, cpu = 0;
 	struct ordered_events oe = { .nr_events = 0 };
-	u64 clocks[NR_CPUS] = { 0 };
+	u64 clocks[NR_CLOCKS] = { 0 };
 	static union perf_event event;
 
 	memset(model, 0, sizeof(*model));
@@ -103,7 +103,7 @@ static bool run(unsigned int seed, struct model *model)
 
 	for (int i = 0; i < NR_EVENTS; i++) {
 		if (rand_r(&seed) % switch_rate == 0)
-			cpu = rand_r(&seed) % NR_CPUS;
+			cpu = rand_r(&seed) % NR_CLOCKS;
 		clocks[cpu] += rand_r(&seed) % (step + 1);
 
 		model__queue(model, 1 + clocks[cpu], i);
@@ -113,7 +113,7 @@ static bool run(unsigned int seed, struct model *model)
 			model->wrong |= ordered_events__first_time(&oe) != model->queue[0].time;
 		if (rand_r(&seed) % flush_rate == 0)
 			flush_both(&oe, model, flushes[rand_r(&seed) % ARRAY_SIZE(flushes)],
-				   clocks[rand_r(&seed) % NR_CPUS]);
+				   clocks[rand_r(&seed) % NR_CLOCKS]);
 	}
 
 	flush_both(&oe, model, OE_FLUSH__FINAL, 0);
