@@ -10,7 +10,7 @@ import pytest
 
 import bench
 import synthetic as s
-from drivers import HITM, L1, LOCAL_DRAM
+from drivers import HITM, L1, LOCAL_DRAM, STORE
 from workloads import HEAP, TEXT, counting, on_heap
 
 
@@ -67,11 +67,11 @@ def test_load_modes(terminal, mode, header, row):
 def test_names_verdict_annotation_and_functions(terminal, counters):
     rec = counting(counters)
     tally = rec.samples[0]["ip"]
-    for _ in range(320):
-        rec.sample(HEAP, L1, tally + 8)
+    for _ in range(160):
+        rec.sample(HEAP, STORE, tally + 8)
     terminal.start(rec)
     terminal.press("d", r"slots: false sharing(.*\n)+.*slots\[3\].hits .* tally .*counters.c:")
-    # Half of the function's samples are on a line that is not listed.
+    # Half of the function's stores are on a line that is not listed.
     terminal.press("a", r"tally +/\S*counters(.*\n)+ +50.00 .*lock")
     terminal.press("q", "slots: false sharing")
     terminal.press("q", "Cache Line Table")
@@ -83,7 +83,7 @@ def test_call_chains_of_a_line_are_shares_of_all_lines(terminal):
     for address, source, caller in (0, HITM, 1), (0, HITM, 2), (64, L1, 1), (128, L1, 1):
         rec.sample(HEAP + address, source, chain=[TEXT + 0x100, TEXT + caller * 0x1000])
     terminal.start(rec)
-    terminal.press("Enter", r"25.00% .*0x\w*1000.*\n(.*\n)*.*25.00% .*0x\w*2000")
+    terminal.press("+", r"25.00% .*0x\w*1000.*\n(.*\n)*.*25.00% .*0x\w*2000")
 
 
 def test_annotating_without_a_row(terminal):

@@ -35,7 +35,7 @@ function el(tag, attributes, ...children) {
 		else
 			node.setAttribute(key, value);
 	}
-	for (const child of children.flat(2)) {
+	for (const child of children.flat(Infinity)) {
 		if (child || child === 0)
 			node.append(child);
 	}
@@ -129,7 +129,7 @@ function chooser(title, columns, rows, searchText, details) {
 		refresh();
 	}
 
-	const search = el("input", { type: "search", placeholder: "Search names and code",
+	const search = el("input", { type: "search", placeholder: "Name or function",
 				     "aria-label": "Search", oninput: refresh });
 	const headers = columns.map((column, i) => el("th." + (column.kind === "number" ? "number" : ""), {},
 		el("button", { onclick: () => sortBy(column, headers[i]) }, column.title)));
@@ -249,7 +249,7 @@ function histogram(buckets) {
 function placesCard(report, suffix) {
 	const loads = place => report.totals[place];
 	const columns = [
-		{ title: "Place", value: place => PLACES[place] },
+		{ title: "Place", kind: "label", value: place => PLACES[place] },
 		{ title: "Share", value: place => meter(loads(place), report.totals.loads) },
 		{ title: "Loads", kind: "number", value: loads },
 		{ title: "Mean cycles", kind: "number",
