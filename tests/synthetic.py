@@ -240,14 +240,17 @@ NEOVERSE_N1, HISILICON_HIP12, OTHER_ARM = 0x410fd0c0, 0x480fd060, 0x610f0000
 class SpeRecording(Recording):
     """Arm SPE, as AUX packets that perf has to decode. See util/arm-spe-decoder/."""
 
-    def __init__(self, midr=NEOVERSE_N1, **options):
+    def __init__(self, midr=NEOVERSE_N1, version=2, **options):
+        """Up to Linux 6.12 the metadata is version 1, and the MIDR is in HEADER_CPUID."""
         event = Event("arm_spe_0/ts_enable=1/",
                       IP | TID | TIME | CPU | IDENTIFIER | DATA_SRC, type=8)
         super().__init__([event], arch="aarch64", **options)
         self.traces = {}
         self.records.append(self.record(79, self.pack("5Q8x", 0, 1, 0, 0, 0)))  # TIME_CONV
         per_cpu = b"".join(self.pack("7Q", 0, cpu, 4, midr, 8, 0, 0) for cpu in range(self.cpus))
-        self.records.append(self.record(70, self.pack("II4Q", 4, 0, 2, 4, 8, self.cpus) + per_cpu))
+        metadata = {1: self.pack("2Q", 8, 1), 2: self.pack("4Q", 2, 4, 8, self.cpus) + per_cpu}
+        self.records.append(self.record(70, self.pack("II", 4, 0) + metadata[version]))
+        self.extra_features[9] = self.string(f"{midr:#018x}")
 
     def access(self, addr, source=None, store=False, events=0, ip=0x401000, tid=100, cpu=0,
                weight=10, phys=0):

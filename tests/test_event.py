@@ -78,7 +78,7 @@ def test_pipe(perf):
 
 
 def test_arm_spe(perf):
-    rec = s.SpeRecording()
+    rec = s.SpeRecording(version=1)
     rec.process(100)
     rec.access(HEAP, 0)
     rec.access(HEAP, store=True)

@@ -82,9 +82,10 @@ def test_a_load_without_an_address_is_counted_once_and_ranks_nothing(perf):
 LLC_ACCESS, LLC_MISS, REMOTE_ACCESS, MODIFIED, SNOOPED = (1 << n for n in (8, 9, 10, 21, 23))
 
 
-@pytest.mark.parametrize("midr, source, events, meaning", [
-    pytest.param(*case, marks=[pytest.mark.core] * (case[0] == NEOVERSE_N1 and not case[2]))
-    for case in [
+@pytest.mark.parametrize("version, midr, source, events, meaning", [
+    pytest.param(version, *case, marks=[pytest.mark.core] * (
+        version == 1 and case[0] == NEOVERSE_N1 and not case[2]))
+    for version in (1, 2) for case in [
         (NEOVERSE_N1, 0x0, 0, "L1"), (NEOVERSE_N1, 0x8, 0, "L2"), (NEOVERSE_N1, 0x9, 0, "L2"),
         (NEOVERSE_N1, 0xa, 0, "LLC"), (NEOVERSE_N1, 0xb, 0, "LLC"),
         (NEOVERSE_N1, 0xd, 0, "rmt_hit"), (NEOVERSE_N1, 0xe, 0, "lcl_dram"),
@@ -95,8 +96,8 @@ LLC_ACCESS, LLC_MISS, REMOTE_ACCESS, MODIFIED, SNOOPED = (1 << n for n in (8, 9,
         (OTHER_ARM, None, LLC_ACCESS, "LLC"), (OTHER_ARM, None, LLC_ACCESS | LLC_MISS, "unknown"),
         (OTHER_ARM, None, LLC_MISS | SNOOPED | MODIFIED, "lcl_hitm"),
     ]])
-def test_arm_spe_packets(perf, midr, source, events, meaning):
-    rec = SpeRecording(midr)
+def test_arm_spe_packets(perf, version, midr, source, events, meaning):
+    rec = SpeRecording(midr, version)
     rec.process(100)
     rec.access(HEAP, source, events=events)
     assert places(perf, rec.finish()) == {meaning: 1}

@@ -252,9 +252,9 @@ function placesCard(report, suffix) {
 		{ title: "Place", kind: "label", value: place => PLACES[place] },
 		{ title: "Share", value: place => meter(loads(place), report.totals.loads) },
 		{ title: "Loads", kind: "number", value: loads },
-		{ title: "Mean cycles", kind: "number",
+		{ title: "Latency", kind: "number",
 		  value: place => report.places[place].latency_sum / loads(place) || null },
-		{ title: "Latency, 1 to 4096+", value: place => histogram(report.places[place].histogram) },
+		{ title: "1 to 4096+ cycles", value: place => histogram(report.places[place].histogram) },
 	];
 
 	return card("Where the loads came from" + suffix, null, report.totals.loads ?
@@ -331,7 +331,7 @@ function headline(report) {
 
 	if (!top)
 		return `Nothing to list by ${report.title}`;
-	return `${nameOf(top)} has ${percent(top.count, report.count)} of ${report.title}` +
+	return `${top.name ?? top.address ?? nameOf(top)} has ${percent(top.count, report.count)} of ${report.title}` +
 	       (top.sharing ? `: ${VERDICTS[top.sharing][0]}` : "");
 }
 
@@ -346,7 +346,8 @@ function reportPage(report) {
 		{ title: "Local DRAM", kind: "number", value: g => g.counts.lcl_dram },
 		{ title: "Remote DRAM", kind: "number", value: g => g.counts.rmt_dram },
 		{ title: "Latency", kind: "number", value: g => g.mean_latency },
-		{ title: "Address", kind: "code", value: g => g.address.slice(2).padStart(16, "0"), show: g => g.address },
+		{ title: "Address", kind: "code.label", value: g => g.address.slice(2).padStart(16, "0"),
+		  show: g => g.address },
 	];
 	const searchText = g => [nameOf(g), g.address, g.sharing && VERDICTS[g.sharing][0],
 				 ...g.accesses.flatMap(a => [a.field, a.symbol, a.srcline])];
