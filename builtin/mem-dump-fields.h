@@ -28,7 +28,7 @@ enum dump_type {
 enum dump_scope {
 	DUMP_PER_SAMPLE,
 	DUMP_PER_TASK,
-	DUMP_PER_SITE,
+	DUMP_PER_FUNCTION,
 	DUMP_PER_EVENT,
 	DUMP_PER_DATA_SRC,
 };

@@ -2,7 +2,7 @@
 /*
  * The formats of perf mem report -D. printf() would take most of the dump's time,
  * so rows are put together in a buffer. Most columns depend only on the thread, the
- * code address, the event or the data source, and are formatted once for each.
+ * function, the event or the data source, and are formatted once for each.
  */
 #include <errno.h>
 #include <inttypes.h>
@@ -306,8 +306,7 @@ int dump_writer__row(struct dump_writer *writer, struct dump_row *row)
 	/* An event that lacks a field must not share a piece with one that has it. */
 	const u64 keys[] = {
 		[DUMP_PER_TASK]		= (u64)row->sample->pid << 32 | row->task->id,
-		[DUMP_PER_SITE]		= (u64)row->site->id << 1 |
-					  (row->sample_type & PERF_SAMPLE_IP),
+		[DUMP_PER_FUNCTION]	= row->site->id,
 		[DUMP_PER_EVENT]	= ptr_key(row->sample->evsel),
 		[DUMP_PER_DATA_SRC]	= row->sample_type & PERF_SAMPLE_DATA_SRC ?
 					  row->sample->data_src : NO_DATA_SRC,

@@ -249,6 +249,7 @@ int cmd_mem_dump(int argc, const char **argv)
 	mem_recording__init(&dump.rec);
 	dump.rec.begin = print_header;
 	dump.rec.sample = print_sample;
+	dump.rec.by_function = true;
 	dump.rec.tool.namespaces = mem_recording__sideband;
 	dump.format = "text";
 

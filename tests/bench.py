@@ -25,7 +25,7 @@ def library_functions():
     return path, [start + 1 for start in random.Random(0).sample(sorted(starts), 500)]
 
 
-def write(path, samples, cold, cpus=64, nodes=2, lines=1 << 28):
+def write(path, samples, cold, cpus=64, nodes=2, lines=1 << 28, ip_bits=0):
     """As perf record writes: a run of samples from each CPU over the same time, then a round."""
     per_node = cpus // nodes or 1
     rec = Recording(cpus=cpus, nodes={n: range(n * per_node, min(cpus, (n + 1) * per_node))
@@ -47,12 +47,14 @@ def write(path, samples, cold, cpus=64, nodes=2, lines=1 << 28):
             for i in range(RUN):
                 if cold and bits(1):
                     offset = bits(32) % lines * 64
-                    addr, source, ip = COLD + offset, cold_sources[bits(2)], bits(16) % 500
+                    addr, source = COLD + offset, cold_sources[bits(2)]
+                    ip = functions[bits(16) % 500] + bits(ip_bits)
                 else:
                     word = bits(16) % HOT_LINES * 8 + cpu % 8
                     offset = word * 8
-                    addr, source, ip = HOT + offset, hot_sources[bits(3)], (word + bits(1)) % 500
-                out.append(pack(9, 2, SAMPLE.size, TEXT + functions[ip], 100, 101 + cpu,
+                    addr, source = HOT + offset, hot_sources[bits(3)]
+                    ip = functions[(word + bits(1)) % 500]
+                out.append(pack(9, 2, SAMPLE.size, TEXT + ip, 100, 101 + cpu,
                                 start + i * 4096 + bits(12), addr, 1 + (source == STORE), cpu,
                                 1000, 30 + bits(8), source,
                                 MEMORY_BLOCK + offset % (len(rec.nodes) * MEMORY_BLOCK)))
@@ -82,6 +84,7 @@ class Bench:
         self.recordings = {
             "cold": dict(samples=samples, cold=True),
             "hot": dict(samples=samples, cold=False),
+            "many IPs": dict(samples=samples, cold=True, ip_bits=8),
             "one CPU": dict(samples=samples, cold=True, cpus=1),
             "cold x10": dict(samples=10 * samples, cold=True),
             "2 nodes": dict(samples=samples // 5, cold=True, cpus=512),
@@ -117,7 +120,7 @@ def main(perf, stock, directory, samples=2000000):
     print(f"{'Input':9}{'Our command':44}{'s':>6}{'MiB':>6}  {'Against':29}{'s':>6}{'MiB':>6}"
           f"{'Time':>8}{'Memory':>8}")
 
-    for recording in ("cold", "one CPU", "cold x10"):
+    for recording in ("cold", "many IPs", "one CPU", "cold x10"):
         bench.compare(recording, dump, "stock " + dump)
     bench.compare("cold", dump, "stock script -F pid,tid,event,addr,ip,sym,dso,weight,data_src")
     bench.compare("cold", dump, "loop print")
@@ -130,6 +133,7 @@ def main(perf, stock, directory, samples=2000000):
     bench.compare("cold", c2c, "loop count")
     bench.compare("cold x10", c2c, "ours " + c2c, "cold")
     bench.compare("64 nodes", c2c, "ours " + c2c, "2 nodes")
+    bench.compare("many IPs", c2c, "ours " + c2c, "cold")
     groupings = [f"-d miss --group-by {by}" for by in ("page", "object", "map", "function")]
     for options in ("-d miss", "-d all", "-d mem", "--stats", *groupings, "--group-by object",
                     "--explain", "--format json"):

@@ -7,6 +7,7 @@ import pytest
 
 import synthetic as s
 import tables
+from bench import library_functions
 from drivers import HITM, STOCK_IS_RIGHT
 
 KERNEL_TEXT, SHARED_FILE, ANON, TEXT = 0xffffffff81000000, 0x7f0000000000, 0x600000000000, 0x400000
@@ -119,6 +120,21 @@ def test_dump_without_the_event(perf, stock, counters, padded, seed):
     ours = perf.dump(path, "-F", "-event", "-p", *options).out.splitlines()
     theirs = stock.dump(path, "-p", "-x", " ").out.splitlines()
     assert [row.split("[kernel")[0] for row in ours] == [row.split("[kernel")[0] for row in theirs]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_dump_names_every_byte_of_a_library_as_stock_does(perf, stock, seed):
+    rng, rec = random.Random(seed), s.Recording()
+    library, functions = library_functions()
+    rec.process(100)
+    rec.mmap(100, SHARED_FILE, max(functions) + 1, library, prot=5, inode=1)
+    around = [start + i for start in rng.sample(functions, 30) + [max(functions)]
+              for i in range(-150, 150)]
+    for offset in rng.sample(around, len(around)):
+        rec.sample(ANON, HITM, ip=SHARED_FILE + offset)
+    ours = perf.dump(rec, "-F", "-event").out.splitlines()
+    assert ours[2:] == stock.dump(rec).out.splitlines()[2:]
+    assert len({row.split()[-1] for row in ours}) > 30
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -129,7 +129,10 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 	if (task->filtered)
 		return 0;
 
-	site = mem_resolver__site(&rec->resolver, task, sample);
+	if (rec->by_function)
+		site = mem_resolver__function(&rec->resolver, task, sample);
+	else
+		site = mem_resolver__site(&rec->resolver, task, sample);
 	if (!site)
 		return -ENOMEM;
 

@@ -27,6 +27,7 @@ struct mem_recording {
 	/* For the caller to set, between init and open. */
 	struct perf_tool	 tool;
 	struct mem_filter	 filter;
+	bool			 by_function;	/* see mem_resolver__function() */
 	/* Called with the header known: on opening a file, or at the first sample of a pipe. */
 	int			(*begin)(struct mem_recording *rec);
 	int			(*sample)(struct mem_recording *rec, struct perf_sample *sample,

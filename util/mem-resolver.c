@@ -11,10 +11,24 @@
 #include "maps.h"
 #include "mem-resolver.h"
 #include "sample.h"
+#include "symbol.h"
 #include "thread.h"
 
 /* How many adjoining anonymous maps a .bss may have been split into. */
 #define MAX_BSS_MAPS 8
+/* Compilers mostly align functions to this, so few such blocks hold two. */
+#define FUNCTION_ALIGN 16
+
+struct ip_range {
+	u64 first;
+	u64 last;
+};
+
+/* One site that stands for a range of addresses. */
+struct mem_function {
+	struct mem_site	site;
+	struct ip_range	range;
+};
 
 static struct mem_task *task__new(struct mem_resolver *resolver, struct thread *thread, u32 tid)
 {
@@ -143,6 +157,8 @@ static void region__release(void *item)
 	map__put(region->map);
 	map__put(region->anchor);
 	u64_table__exit(&region->sites);
+	u64_table__exit(&region->functions);
+	u64_table__exit(&region->blocks);
 }
 
 static struct mem_region *recent__find(struct mem_recent *recent, u8 cpumode, u64 addr)
@@ -175,29 +191,23 @@ static struct mem_region *findnew_region(struct mem_resolver *resolver, struct m
 }
 
 static struct mem_site *site__new(struct mem_resolver *resolver, struct mem_region *region,
-				  struct perf_sample *sample)
+				  u64 ip, struct addr_location *al, size_t size)
 {
-	struct mem_site *site = id_pool__new(&resolver->sites, sizeof(*site));
-	struct addr_location al;
-	int err;
+	struct mem_site *site = id_pool__new(&resolver->sites, size);
 
-	if (!site)
-		return NULL;
-
-	addr_location__init(&al);
-	err = machine__resolve(resolver->machine, &al, sample);
-	*site = (struct mem_site) {
-		.region		= region,
-		.map		= map__get(al.map),
-		.sym		= al.sym,
-		.ip		= sample->ip,
-		.al_addr	= al.addr,
-		.id		= resolver->sites.nr - 1,
-		.filtered	= al.filtered & ~(1 << HIST_FILTER__THREAD),
-		.level		= al.level,
-	};
-	addr_location__exit(&al);
-	return err || u64_table__set_ptr(&region->sites, sample->ip, site) ? NULL : site;
+	if (site) {
+		*site = (struct mem_site) {
+			.region		= region,
+			.map		= map__get(al->map),
+			.sym		= al->sym,
+			.ip		= ip,
+			.al_addr	= al->addr,
+			.id		= resolver->sites.nr - 1,
+			.filtered	= al->filtered & ~(1 << HIST_FILTER__THREAD),
+			.level		= al->level,
+		};
+	}
+	return site;
 }
 
 static void site__release(void *item)
@@ -207,8 +217,8 @@ static void site__release(void *item)
 	map__put(site->map);
 }
 
-struct mem_site *mem_resolver__site(struct mem_resolver *resolver, struct mem_task *task,
-				    struct perf_sample *sample)
+static struct mem_region *code_region(struct mem_resolver *resolver, struct mem_task *task,
+				      struct perf_sample *sample)
 {
 	struct mem_region *region = recent__find(&task->code, sample->cpumode, sample->ip);
 
@@ -221,11 +231,121 @@ struct mem_site *mem_resolver__site(struct mem_resolver *resolver, struct mem_ta
 			thread__find_cpumode_addr_location(task->thread, sample->ip, false, &al);
 		region = findnew_region(resolver, task, &task->code, al.map, sample->cpumode);
 		addr_location__exit(&al);
-		if (!region)
-			return NULL;
 	}
-	return u64_table__get_ptr(&region->sites, sample->ip) ?:
-	       site__new(resolver, region, sample);
+	return region;
+}
+
+struct mem_site *mem_resolver__site(struct mem_resolver *resolver, struct mem_task *task,
+				    struct perf_sample *sample)
+{
+	struct mem_region *region = code_region(resolver, task, sample);
+	struct addr_location al;
+	struct mem_site *site;
+
+	if (!region)
+		return NULL;
+
+	site = u64_table__get_ptr(&region->sites, sample->ip);
+	if (site)
+		return site;
+
+	addr_location__init(&al);
+	if (!machine__resolve(resolver->machine, &al, sample))
+		site = site__new(resolver, region, sample->ip, &al, sizeof(*site));
+	addr_location__exit(&al);
+	return site && !u64_table__set_ptr(&region->sites, sample->ip, site) ? site : NULL;
+}
+
+/* The addresses around @ip for which symbols__find() takes the same way through the tree. */
+static struct ip_range same_symbol(struct addr_location *al, u64 ip)
+{
+	struct rb_node *node;
+	u64 below, above;
+
+	if (!al->map)
+		return (struct ip_range) { 0, ~0ULL };
+
+	below = ip - map__start(al->map);
+	above = map__end(al->map) - 1 - ip;
+	for (node = dso__symbols(map__dso(al->map))->rb_root.rb_node; node;) {
+		struct symbol *sym = rb_entry(node, struct symbol, rb_node);
+		u64 last = sym->end > sym->start ? sym->end - 1 : sym->start;
+
+		if (al->addr < sym->start) {
+			above = min(above, sym->start - 1 - al->addr);
+			node = node->rb_left;
+		} else if (al->addr > last) {
+			below = min(below, al->addr - last - 1);
+			node = node->rb_right;
+		} else {
+			below = min(below, al->addr - sym->start);
+			above = min(above, last - al->addr);
+			break;
+		}
+	}
+	return (struct ip_range) { ip - below, ip + above };
+}
+
+static bool function__has(const struct mem_function *function, u64 ip)
+{
+	return function && ip >= function->range.first && ip <= function->range.last;
+}
+
+static struct mem_function *findnew_function(struct mem_resolver *resolver,
+					     struct mem_region *region, struct perf_sample *sample)
+{
+	struct mem_function *function = NULL;
+	struct addr_location al;
+	struct ip_range range;
+
+	addr_location__init(&al);
+	if (machine__resolve(resolver->machine, &al, sample))
+		goto out;
+
+	range = same_symbol(&al, sample->ip);
+	function = u64_table__get_ptr(&region->functions, range.first);
+	if (function__has(function, sample->ip))
+		goto out;
+
+	function = (void *)site__new(resolver, region, sample->ip, &al, sizeof(*function));
+	if (function) {
+		function->range = range;
+		if (u64_table__set_ptr(&region->functions, range.first, function))
+			function = NULL;
+	}
+out:
+	addr_location__exit(&al);
+	return function;
+}
+
+struct mem_site *mem_resolver__function(struct mem_resolver *resolver, struct mem_task *task,
+					struct perf_sample *sample)
+{
+	struct mem_region *region = code_region(resolver, task, sample);
+	struct mem_function *function;
+	struct u64_table *table;
+	u64 key;
+
+	if (!region)
+		return NULL;
+
+	/* A block leads to the first function seen in it. Any other goes by the address. */
+	table = &region->blocks;
+	key = region->map ? sample->ip / FUNCTION_ALIGN : 0;
+	function = u64_table__get_ptr(table, key);
+	if (likely(function__has(function, sample->ip)))
+		return &function->site;
+
+	if (function) {
+		table = &region->sites;
+		key = sample->ip;
+		function = u64_table__get_ptr(table, key);
+		if (function)
+			return &function->site;
+	}
+
+	function = findnew_function(resolver, region, sample);
+	return function && !u64_table__set_ptr(table, key, function) ? &function->site : NULL;
 }
 
 /* Without a map for the data, it can still be a variable of the code that touches it. */

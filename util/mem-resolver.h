@@ -33,6 +33,8 @@ struct mem_region {
 	u32		  id;
 	u8		  cpumode;
 	struct u64_table  sites;	/* by address */
+	struct u64_table  functions;	/* by their first address */
+	struct u64_table  blocks;	/* the same, by aligned block of addresses */
 };
 
 /* A code address, with what machine__resolve() says of it. */
@@ -92,6 +94,12 @@ static inline void mem_resolver__invalidate(struct mem_resolver *resolver)
 struct mem_task *mem_resolver__task(struct mem_resolver *resolver, struct perf_sample *sample);
 struct mem_site *mem_resolver__site(struct mem_resolver *resolver, struct mem_task *task,
 				    struct perf_sample *sample);
+/*
+ * Like mem_resolver__site(), but a function's addresses share a site, which has the ip
+ * and al_addr of any of them. A resolver is used with only one of the two.
+ */
+struct mem_site *mem_resolver__function(struct mem_resolver *resolver, struct mem_task *task,
+					struct perf_sample *sample);
 struct mem_region *mem_resolver__data(struct mem_resolver *resolver, struct mem_task *task,
 				      const struct mem_site *site, u64 addr);
 
