@@ -109,7 +109,9 @@ def test_the_heat_map_shows_a_scan_as_a_diagonal(page):
         rec.sample(HEAP + 4096 * i, HITM if i < 480 else L1)
     page.open("report", "-i", rec)
     painted = """const c = document.querySelector("canvas");
-        const data = c.getContext("2d").getImageData(0, 0, c.width, c.height).data;
+        const copy = new OffscreenCanvas(c.width, c.height).getContext("2d");
+        copy.drawImage(c, 0, 0);
+        const data = copy.getImageData(0, 0, c.width, c.height).data;
         return [[0, 15], [95, 0], [0, 0], [95, 15]]
             .map(([x, y]) => data[(y * 96 + x) * 4 + 3] > 0)"""
     assert page.browser.execute_script(painted) == [True, True, False, False]

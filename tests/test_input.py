@@ -12,7 +12,7 @@ import pytest
 
 import synthetic as s
 import tables
-from drivers import HITM, L1, NOT_MEMORY, REMOTE_DRAM, src
+from drivers import HITM, L1, NOT_MEMORY, REMOTE_DRAM, STORE, src
 from workloads import HEAP, TEXT, on_heap, scattered
 
 COMMANDS = ["mem report -D -F +cpu,+node -C 0", "c2c report --stdio -N", "c2c report --explain",
@@ -116,6 +116,22 @@ def test_cut_arm_spe(perf, pipe, samples):
     salvages(perf, data[:len(data) - (0 if pipe else len(rec.tail(0))) - 30], samples)
 
 
+@pytest.mark.parametrize("word, value", [(1, 1000), (3, 1 << 29), (3, 20)])
+def test_arm_spe_metadata_larger_than_its_record(perf, word, value):
+    rec = s.SpeRecording()
+    at = 16 + 8 * word
+    rec.records[1] = rec.records[1][:at] + rec.pack("Q", value) + rec.records[1][at + 8:]
+    assert "Failed to parse Arm SPE metadata" in perf.dump(rec, ok=False).err
+
+
+def test_arm_spe_without_a_clock(perf):
+    rec = s.SpeRecording()
+    del rec.records[0]
+    rec.process(100)
+    rec.access(HEAP, 0)
+    assert perf.column(rec.finish(), "addr") == [hex(HEAP)]
+
+
 @pytest.mark.parametrize("size", [0, 7, 50, 104, 200])
 def test_cut_in_the_header(perf, size):
     (perf.home / "cut").write_bytes(scattered(1, 5).bytes()[:size])
@@ -134,6 +150,14 @@ def test_sample_that_lacks_its_last_field(perf):
     rec.sample(HEAP, HITM, chain=[TEXT])
     rec.events[0].sample_type |= s.DATA_PAGE_SIZE
     assert "can't parse" in perf.dump(rec, ok=False).err
+
+
+def test_pipe_whose_events_disagree_on_the_place_of_the_id(perf):
+    rec = on_heap()
+    rec.sample(HEAP, STORE)
+    rec.events[1].sample_type &= ~s.ADDR
+    (perf.home / "damaged").write_bytes(rec.bytes(True))
+    assert "disagree" in perf.dump("damaged", ok=False).err
 
 
 def test_lbr_call_stacks_without_a_branch_stack(perf):

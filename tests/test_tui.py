@@ -68,7 +68,7 @@ def test_names_verdict_annotation_and_functions(terminal, counters):
     rec = counting(counters)
     tally = rec.samples[0]["ip"]
     for _ in range(160):
-        rec.sample(HEAP, STORE, tally + 8)
+        rec.sample(HEAP, STORE, tally + 5)  # its ret
     terminal.start(rec)
     terminal.press("d", r"slots: false sharing(.*\n)+.*slots\[3\].hits .* tally .*counters.c:")
     # Half of the function's stores are on a line that is not listed.
@@ -83,7 +83,7 @@ def test_call_chains_of_a_line_are_shares_of_all_lines(terminal):
     for address, source, caller in (0, HITM, 1), (0, HITM, 2), (64, L1, 1), (128, L1, 1):
         rec.sample(HEAP + address, source, chain=[TEXT + 0x100, TEXT + caller * 0x1000])
     terminal.start(rec)
-    terminal.press("+", r"25.00% .*0x\w*1000.*\n(.*\n)*.*25.00% .*0x\w*2000")
+    assert "25.00% 0x402000" in terminal.press("E", "25.00% 0x401000")
 
 
 def test_annotating_without_a_row(terminal):

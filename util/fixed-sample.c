@@ -5,6 +5,7 @@
 #include <linux/kernel.h>
 
 #include "event.h"
+#include "evlist.h"
 #include "evsel.h"
 #include "fixed-sample.h"
 
@@ -50,7 +51,8 @@ void fixed_sample__init(struct fixed_sample *parser, struct evsel *evsel, union 
 		left &= ~words[i].bits;
 	}
 
-	if (left || evsel->needs_swap || evsel__parse_sample(evsel, event, &first))
+	if (left || evsel->needs_swap || evsel->id_pos != evlist__id_pos(evsel->evlist) ||
+	    evsel__parse_sample(evsel, event, &first))
 		return;
 
 	parser->usable = true;
