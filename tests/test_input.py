@@ -94,6 +94,11 @@ def test_killed_record(perf, compressed, rest):
     salvages(perf, rec.head(0) + b"".join(rec.records) + tail, 1500)
 
 
+def test_recording_prints_no_error(perf):
+    perf.record("-e", "page-faults:u", "true")
+    assert "ERROR" not in perf.run("record", "-e", "page-faults:u", "-o", "out", "true").err
+
+
 def test_really_killed_record(perf):
     perf.record("-e", "page-faults:u", "true")
     perf.env["PERF_BUILDID_DIR"] = str(perf.home)
