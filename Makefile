@@ -15,7 +15,7 @@ all: ## build build/perf
 stock: ## build build/perf-stock: the same tree and flags without the series
 	@scripts/build stock
 
-demo: all ## show the features on a small synthetic recording
+demo: all ## record a real program, explain it, and show that the fix worked
 	@scripts/demo
 
 test: ## run the test suite; TESTS= takes pytest's arguments
@@ -27,7 +27,7 @@ test-lts: ## run the tests of the core features against Linux 6.12
 fuzz: ## read RUNS (10000) damaged recordings under ASan and UBSan
 	@scripts/fuzz
 
-bench: all stock ## compare time and memory with stock perf
+bench: all stock ## compare time and memory with stock perf, and measure the timer
 	@scripts/bench
 
 lint: ## run checkpatch, shellcheck, flake8 and mypy

@@ -155,9 +155,8 @@ static int replay(const struct c2c_collector *collector, const struct c2c_rankin
 
 		sample.cpu = mem_sample__get(&s, MEM_CPU);
 		sample.phys_addr = mem_sample__get(&s, MEM_PHYS_ADDR);
-		sample.weight = mem_sample__get(&s, MEM_WEIGHT);
-		collector->account(he__c2c(line->he), he__c2c(row), &sample,
-				   mem_sample__source(&s));
+		sample.weight = mem_sample__cost(&s);
+		collector->account(he__c2c(line->he), he__c2c(row), &sample, &s);
 
 		if (log->keep_chains && add_chains(collector, line->he, row, &s))
 			return -ENOMEM;

@@ -9,7 +9,7 @@ struct c2c_hists;
 struct c2c_ranking;
 struct hist_entry;
 struct hist_entry_ops;
-struct mem_source;
+struct mem_sample;
 struct perf_sample;
 
 /* Makes hist entries for the lines of a ranking, and for their rows. */
@@ -25,7 +25,7 @@ struct c2c_collector {
 	struct c2c_hists	*(*rows_of)(struct hist_entry *line);
 	/* Called for each sample of those lines, in order. */
 	void			(*account)(struct c2c_hist_entry *line, struct c2c_hist_entry *row,
-					   struct perf_sample *sample, struct mem_source *source);
+					   struct perf_sample *sample, const struct mem_sample *from);
 };
 
 int c2c_collect(const struct c2c_collector *collector, const struct c2c_ranking *ranking);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <linux/time64.h>
 
 #include "c2c-compare.h"
 #include "c2c-display.h"
@@ -19,10 +20,47 @@ static const struct c2c_stats *totals(const struct c2c_comparison *cmp, int side
 	return &cmp->reports[side]->session.log.totals;
 }
 
+static bool is_timer(const struct c2c_comparison *cmp)
+{
+	return c2c_report__is_timer(cmp->reports[0]);
+}
+
+/* Each of these two is negative where the recordings have only the other. */
 static double share_of_loads(const struct c2c_comparison *cmp, const struct c2c_diff_group *group,
 			     int side)
 {
-	return c2c_percent(group->estimate[side].samples, totals(cmp, side)->load);
+	return is_timer(cmp) ? -1 :
+	       c2c_percent(group->estimate[side].samples, totals(cmp, side)->load);
+}
+
+static double share_of_time(const struct c2c_comparison *cmp, const struct c2c_diff_group *group,
+			    int side)
+{
+	return is_timer(cmp) ? c2c_percent(group->estimate[side].events, totals(cmp, side)->time) :
+			       -1;
+}
+
+static void add_totals(struct paragraph *p, const struct c2c_comparison *cmp)
+{
+	const struct c2c_display *display = cmp->reports[0]->session.display;
+	const struct c2c_estimate *sums = cmp->diff.totals;
+
+	if (!is_timer(cmp)) {
+		paragraph__addf(p, "%s went from %.0f to %.0f estimated %s.", display->title,
+				sums[C2C_BEFORE].events, sums[C2C_AFTER].events,
+				display->unit == C2C_CYCLES ? "cycles" : "events");
+		return;
+	}
+
+	paragraph__addf(p, "%s went from ", display->whole ? display->title : "CPU time on memory");
+	c2c_text__amount(p, display, sums[C2C_BEFORE].events);
+	paragraph__addf(p, " to ");
+	c2c_text__amount(p, display, sums[C2C_AFTER].events);
+	paragraph__addf(p, ", and all CPU time from ");
+	c2c_text__amount(p, display, totals(cmp, C2C_BEFORE)->time);
+	paragraph__addf(p, " to ");
+	c2c_text__amount(p, display, totals(cmp, C2C_AFTER)->time);
+	paragraph__addf(p, ".");
 }
 
 static const char *member_function(const struct c2c_identity *member)
@@ -58,9 +96,7 @@ int c2c_comparison__conclude(struct c2c_comparison *cmp)
 			break;
 		}
 	}
-	paragraph__addf(&p, "%s went from %.0f to %.0f estimated events.",
-			cmp->reports[0]->session.display->title, diff->totals[C2C_BEFORE].events,
-			diff->totals[C2C_AFTER].events);
+	add_totals(&p, cmp);
 
 	cmp->conclusion = p.err ? NULL : strbuf_detach(&p.text, NULL);
 	return paragraph__exit(&p);
@@ -102,23 +138,30 @@ static void print_group(struct paragraph *p, const struct c2c_comparison *cmp,
 {
 	const struct c2c_estimate *before = &group->estimate[C2C_BEFORE];
 	const struct c2c_estimate *after = &group->estimate[C2C_AFTER];
+	double unit = is_timer(cmp) ? NSEC_PER_MSEC : 1;
 	char percent[32] = "";
 
 	if (before->samples)
 		scnprintf(percent, sizeof(percent), "%+.1f%%",
 			  100 * (after->events - before->events) / before->events);
-	paragraph__addf(p, "%-7s %14.0f %14.0f %9s  %s", c2c_change_names[group->change],
-			before->events, after->events, percent,
-			group->members->name ?: C2C_UNNAMED);
+	paragraph__addf(p, "%-7s %14.*f %14.*f %9s  %s", c2c_change_names[group->change],
+			is_timer(cmp), before->events / unit, is_timer(cmp), after->events / unit,
+			percent, group->members->name ?: C2C_UNNAMED);
 	paragraph__print(p, 0, DETAIL_INDENT);
 
-	paragraph__addf(p, "samples %" PRIu64 " -> %" PRIu64
-			", share of loads %.1f%% -> %.1f%%, mean latency ",
-			before->samples, after->samples, share_of_loads(cmp, group, C2C_BEFORE),
-			share_of_loads(cmp, group, C2C_AFTER));
-	add_latency(p, &group->tally[C2C_BEFORE]);
-	paragraph__addf(p, " -> ");
-	add_latency(p, &group->tally[C2C_AFTER]);
+	paragraph__addf(p, "samples %" PRIu64 " -> %" PRIu64, before->samples, after->samples);
+	if (is_timer(cmp)) {
+		paragraph__addf(p, ", share of CPU time %.1f%% -> %.1f%%",
+				share_of_time(cmp, group, C2C_BEFORE),
+				share_of_time(cmp, group, C2C_AFTER));
+	} else {
+		paragraph__addf(p, ", share of loads %.1f%% -> %.1f%%, mean latency ",
+				share_of_loads(cmp, group, C2C_BEFORE),
+				share_of_loads(cmp, group, C2C_AFTER));
+		add_latency(p, &group->tally[C2C_BEFORE]);
+		paragraph__addf(p, " -> ");
+		add_latency(p, &group->tally[C2C_AFTER]);
+	}
 	paragraph__print(p, DETAIL_INDENT, 2);
 
 	add_members(p, group);
@@ -127,14 +170,17 @@ static void print_group(struct paragraph *p, const struct c2c_comparison *cmp,
 
 int c2c_comparison__print_text(struct c2c_comparison *cmp)
 {
+	static const char * const units[C2C_NR_UNITS] = {
+		[C2C_SAMPLES] = "Events", [C2C_CYCLES] = "Cycles", [C2C_NANOSECONDS] = "CPU ms",
+	};
+	const char *unit = units[cmp->reports[0]->session.display->unit];
 	struct paragraph p = { .err = 0 };
 
 	paragraph__addf(&p, "%s", cmp->conclusion);
 	paragraph__print(&p, 0, 0);
 
 	if (cmp->nr_shown)
-		printf("\n%-7s %14s %14s %9s  %s\n", "Change", "Events before", "Events after", "",
-		       "Name");
+		printf("\n%-7s %7s before %8s after %9s  %s\n", "Change", unit, unit, "", "Name");
 	for (size_t i = 0; i < cmp->nr_shown; i++)
 		print_group(&p, cmp, cmp->diff.groups.items[i]);
 	if (cmp->nr_shown < cmp->diff.groups.nr)
@@ -184,6 +230,8 @@ static void json_group(struct c2c_json *out, const struct c2c_comparison *cmp,
 	json_pair(json, "count", estimate[C2C_BEFORE].samples, estimate[C2C_AFTER].samples);
 	json_pair(json, "percent_of_loads", share_of_loads(cmp, group, C2C_BEFORE),
 		  share_of_loads(cmp, group, C2C_AFTER));
+	json_pair(json, "percent_of_time", share_of_time(cmp, group, C2C_BEFORE),
+		  share_of_time(cmp, group, C2C_AFTER));
 	json_pair(json, "mean_latency", c2c_tally__latency(&group->tally[C2C_BEFORE]),
 		  c2c_tally__latency(&group->tally[C2C_AFTER]));
 	for (int side = 0; side < C2C_NR_SIDES; side++)
@@ -196,9 +244,11 @@ void c2c_json__comparison(struct c2c_json *out, const struct c2c_comparison *cmp
 {
 	struct json *json = &out->json;
 
+	out->no_places = is_timer(cmp);
 	json__u64(json, "version", C2C_JSON_VERSION);
 	json__text(json, "display", cmp->reports[0]->session.display->name);
 	json__text(json, "group_by", c2c_group_by_names[cmp->reports[0]->model.grouping.by]);
+	json__text(json, "unit", c2c_unit_names[cmp->reports[0]->session.display->unit]);
 	json__text(json, "conclusion", cmp->conclusion);
 
 	json__open(json, "warnings", '[');
@@ -247,7 +297,7 @@ int c2c_comparison__print_csv(struct c2c_comparison *cmp)
 		for (side = 0; side < C2C_NR_SIDES; side++)
 			c2c_csv__real(c2c_tally__latency(&group->tally[side]));
 		for (side = 0; side < C2C_NR_SIDES; side++)
-			c2c_csv__counts(&group->tally[side].stats);
+			c2c_csv__counts(&group->tally[side].stats, is_timer(cmp));
 		printf("\r\n");
 	}
 	return 0;

@@ -9,6 +9,8 @@
 #include "c2c-view.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/mem-timer.h"
+#include "util/paragraph.h"
 #include "util/session.h"
 #include "util/string2.h"
 
@@ -99,7 +101,7 @@ static void warn(struct c2c_comparison *cmp, const char *what, const char *befor
 {
 	char *text;
 
-	BUILD_BUG_ON(ARRAY_SIZE(properties) + 1 > C2C_MAX_WARNINGS);
+	BUILD_BUG_ON(ARRAY_SIZE(properties) + 1 + C2C_NR_SIDES > C2C_MAX_WARNINGS);
 
 	if (asprintf(&text, "The recordings differ in %s: %s before, %s after.%s", what,
 		     *before ? before : "unknown", *after ? after : "unknown", advice) >= 0)
@@ -124,7 +126,27 @@ static void check_length(struct c2c_comparison *cmp)
 	     " Totals compare only if both did the same work.");
 }
 
-void c2c_comparison__check(struct c2c_comparison *cmp)
+static int check_sight(struct c2c_comparison *cmp, int side)
+{
+	const struct c2c_report *report = cmp->reports[side];
+	struct paragraph p = { .err = 0 };
+	size_t heading;
+
+	paragraph__addf(&p, "%s: ", report->path);
+	heading = p.text.len;
+
+	c2c_session__describe_gap(&report->session, &p);
+	if (p.text.len == heading && c2c_report__is_timer(report))
+		mem_timer__describe_remedy(&report->session.log.rec, &p);
+
+	if (!p.err && p.text.len > heading) {
+		cmp->warnings[cmp->nr_warnings++] = strreplace_cntrl(strbuf_detach(&p.text, NULL));
+		cmp->is_blind = true;
+	}
+	return paragraph__exit(&p);
+}
+
+int c2c_comparison__check(struct c2c_comparison *cmp)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(properties); i++) {
 		char text[C2C_NR_SIDES][1024] = { "", "" };
@@ -135,4 +157,5 @@ void c2c_comparison__check(struct c2c_comparison *cmp)
 			warn(cmp, properties[i].name, text[C2C_BEFORE], text[C2C_AFTER], "");
 	}
 	check_length(cmp);
+	return check_sight(cmp, C2C_BEFORE) ?: check_sight(cmp, C2C_AFTER);
 }

@@ -41,6 +41,11 @@ static int read_both(struct c2c_comparison *cmp, const char **paths, struct c2c_
 		cmp->reports[side] = report;
 		request->display = report->session.display->name;
 	}
+
+	if (c2c_report__is_timer(cmp->reports[0]) != c2c_report__is_timer(cmp->reports[1])) {
+		pr_err("Only one of the two is a timer recording, so they have no measure in common.\n");
+		return -1;
+	}
 	return 0;
 }
 
@@ -56,8 +61,7 @@ static int compare(struct c2c_comparison *cmp, const struct c2c_request *request
 	if (!request->show_all)
 		cmp->nr_shown = min_t(size_t, cmp->nr_shown, request->top ?: DEFAULT_TOP);
 
-	c2c_comparison__check(cmp);
-	return err ?: c2c_comparison__conclude(cmp);
+	return err ?: c2c_comparison__check(cmp) ?: c2c_comparison__conclude(cmp);
 }
 
 /* A check must not pass because a recording could show nothing. */
@@ -72,7 +76,7 @@ static int conclude_both(struct c2c_comparison *cmp, bool check)
 		struct mem_recording *rec = &cmp->reports[side]->session.log.rec;
 
 		if (mem_recording__conclude(rec) ||
-		    (check && !(rec->has_addr && rec->has_data_src)))
+		    (check && (cmp->is_blind || !rec->has_addr || !rec->has_data_src)))
 			err = -1;
 	}
 	return err;
@@ -98,7 +102,7 @@ int perf_c2c__diff(int argc, const char **argv)
 	const struct option options[] = {
 	OPT_BOOLEAN('f', "force", &symbol_conf.force, "don't complain, do it"),
 	OPT_INCR('v', "verbose", &verbose, "be more verbose"),
-	OPT_STRING('d', "display", &request.display, "tot,lcl,rmt,peer,miss,all,mem",
+	OPT_STRING('d', "display", &request.display, C2C_DISPLAY_NAMES,
 		   "what to compare"),
 	OPT_CALLBACK(0, "top", &request.top, "n", "list the n largest changes", c2c_parse_top),
 	OPT_BOOLEAN(0, "show-all", &request.show_all, "list every group"),

@@ -7,7 +7,7 @@
 struct c2c_json;
 struct c2c_report;
 
-#define C2C_MAX_WARNINGS 8
+#define C2C_MAX_WARNINGS 10
 
 struct c2c_comparison {
 	struct c2c_report	*reports[C2C_NR_SIDES];
@@ -16,14 +16,15 @@ struct c2c_comparison {
 	char			*conclusion;
 	char			*warnings[C2C_MAX_WARNINGS];
 	int			 nr_warnings;
+	bool			 is_blind;	/* a side could not have shown a change */
 };
 
 extern const char * const c2c_side_names[C2C_NR_SIDES];
 
 int perf_c2c__diff(int argc, const char **argv);
 
-/* Notes the ways in which the recordings are not alike. */
-void c2c_comparison__check(struct c2c_comparison *cmp);
+/* Notes the ways in which the recordings are not alike, and what either cannot show. */
+int c2c_comparison__check(struct c2c_comparison *cmp);
 int c2c_comparison__conclude(struct c2c_comparison *cmp);
 
 /* The members of the document, without its braces. */

@@ -24,15 +24,106 @@ static const struct c2c_row_columns load_rows = {
 	.latencies	= "mean_ld_hit,mean_ld_miss,mean_ld_all",
 };
 
+static const struct c2c_row_columns shared_rows = {
+	.totals		= "cl_shared",
+	.shares		= "percent_shared",
+	.latencies	= "mean_ld_all",
+};
+
+static const struct c2c_row_columns latency_rows = {
+	.totals		= "cl_cycles",
+	.shares		= "percent_cycles",
+	.latencies	= "mean_ld_hit,mean_ld_miss,mean_ld_all",
+};
+
+static const struct c2c_row_columns timer_rows = {
+	.totals		= "cl_time",
+	.shares		= "percent_time",
+	.latencies	= "",
+};
+
+#define LINE_HEAD	"cl_idx,dcacheline,dcacheline_node,dcacheline_count"
+#define ROW_ADDRESS	"offset,offset_node,dcacheline_count"
+
+static const struct c2c_frame stock_frame = {
+	.line_head	= LINE_HEAD,
+	.line_tail	= "tot_recs,tot_loads,tot_stores,stores_l1hit,stores_l1miss,stores_na,"
+			  "ld_fbhit,ld_l1hit,ld_l2hit,ld_lclhit,lcl_hitm,ld_rmthit,rmt_hitm,"
+			  "dram_lcl,dram_rmt",
+	.totals_tail	= "cl_stores_l1hit,cl_stores_l1miss,cl_stores_na",
+	.row_middle	= "percent_stores_l1hit,percent_stores_l1miss,percent_stores_na,"
+			  ROW_ADDRESS,
+};
+
+/* Without HITMs, which the CPU may be unable to report. */
+static const struct c2c_frame plain_frame = {
+	.line_head	= LINE_HEAD,
+	.line_tail	= "tot_recs,tot_loads,tot_stores,dram_lcl,dram_rmt,verdict,data_name",
+	.totals_tail	= "cl_loads,cl_stores",
+	.row_middle	= "percent_loads,percent_stores," ROW_ADDRESS,
+	.named		= true,
+};
+
+static const struct c2c_frame timer_frame = {
+	.line_head	= "cl_idx,dcacheline",
+	.line_tail	= "tot_recs,tot_loads,tot_stores,tot_locks,verdict,data_name",
+	.totals_tail	= "cl_loads,cl_stores",
+	.row_middle	= "percent_loads,percent_stores,offset",
+	.named		= true,
+};
+
+const char * const c2c_unit_names[C2C_NR_UNITS] = {
+	[C2C_SAMPLES]		= "samples",
+	[C2C_CYCLES]		= "cycles",
+	[C2C_NANOSECONDS]	= "nanoseconds",
+};
+
 /* Loads and misses are often spread so thinly that no line has 0.1% of them. */
 #define DEFAULT_TOP 50
 #define DRAM_COLUMNS	"ld_lcl_dram,ld_rmt_dram"
+
+static const struct c2c_display shared_by_timer = {
+	.name		= "shared",
+	.title		= "CPU time on shared lines",
+	.count		= c2c_stats__shared_time,
+	.unit		= C2C_NANOSECONDS,
+	.whole		= c2c_stats__time,
+	.whole_title	= "CPU time",
+	.needs_shared	= true,
+	.frame		= &timer_frame,
+	.row_count	= c2c_stats__samples,
+	.top		= DEFAULT_TOP,
+	.line_columns	= "tot_shared_time,tot_time",
+	.line_sort	= "tot_shared_time",
+	.row_columns	= &timer_rows,
+	.row_sort	= "tot_time",
+	.percent_header	= HEADER_BOTH("CPU", "time"),
+	.node_header	= HEADER_LOW("Node{cpus %time %stores}"),
+};
+
+static const struct c2c_display time_by_timer = {
+	.name		= "time",
+	.title		= "CPU time",
+	.count		= c2c_stats__time,
+	.unit		= C2C_NANOSECONDS,
+	.frame		= &timer_frame,
+	.row_count	= c2c_stats__samples,
+	.top		= DEFAULT_TOP,
+	.line_columns	= "tot_time,tot_shared_time",
+	.line_sort	= "tot_time",
+	.row_columns	= &timer_rows,
+	.row_sort	= "tot_time",
+	.percent_header	= HEADER_BOTH("CPU", "time"),
+	.node_header	= HEADER_LOW("Node{cpus %time %stores}"),
+};
 
 static const struct c2c_display displays[] = {
 	{
 		.name		= "tot",
 		.title		= "Total HITMs",
 		.count		= c2c_stats__tot_hitm,
+		.needs_snoop	= true,
+		.frame		= &stock_frame,
 		.row_count	= c2c_stats__tot_hitm,
 		.line_columns	= "tot_hitm,lcl_hitm,rmt_hitm",
 		.line_sort	= "tot_hitm",
@@ -45,6 +136,8 @@ static const struct c2c_display displays[] = {
 		.name		= "lcl",
 		.title		= "Local HITMs",
 		.count		= c2c_stats__lcl_hitm,
+		.needs_snoop	= true,
+		.frame		= &stock_frame,
 		.row_count	= c2c_stats__lcl_hitm,
 		.line_columns	= "tot_hitm,lcl_hitm,rmt_hitm",
 		.line_sort	= "lcl_hitm",
@@ -57,6 +150,8 @@ static const struct c2c_display displays[] = {
 		.name		= "rmt",
 		.title		= "Remote HITMs",
 		.count		= c2c_stats__rmt_hitm,
+		.needs_snoop	= true,
+		.frame		= &stock_frame,
 		.row_count	= c2c_stats__rmt_hitm,
 		.line_columns	= "tot_hitm,lcl_hitm,rmt_hitm",
 		.line_sort	= "rmt_hitm",
@@ -69,6 +164,8 @@ static const struct c2c_display displays[] = {
 		.name		= "peer",
 		.title		= "Peer Snoop",
 		.count		= c2c_stats__tot_peer,
+		.needs_snoop	= true,
+		.frame		= &stock_frame,
 		.row_count	= c2c_stats__tot_peer,
 		.line_columns	= "tot_peer,lcl_peer,rmt_peer",
 		.line_sort	= "tot_peer",
@@ -81,6 +178,7 @@ static const struct c2c_display displays[] = {
 		.name		= "miss",
 		.title		= "Load Misses",
 		.count		= c2c_stats__load_miss,
+		.frame		= &stock_frame,
 		.row_count	= c2c_stats__loads,
 		.top		= DEFAULT_TOP,
 		.line_columns	= "tot_ld_miss," DRAM_COLUMNS,
@@ -94,6 +192,7 @@ static const struct c2c_display displays[] = {
 		.name		= "all",
 		.title		= "All Loads",
 		.count		= c2c_stats__loads,
+		.frame		= &stock_frame,
 		.row_count	= c2c_stats__loads,
 		.top		= DEFAULT_TOP,
 		.line_columns	= "tot_ld_all,tot_ld_hit,ld_miss",
@@ -107,6 +206,7 @@ static const struct c2c_display displays[] = {
 		.name		= "mem",
 		.title		= "Memory Loads",
 		.count		= c2c_stats__load_mem,
+		.frame		= &stock_frame,
 		.row_count	= c2c_stats__loads,
 		.top		= DEFAULT_TOP,
 		.line_columns	= "tot_ld_mem," DRAM_COLUMNS ",ld_cxl,ld_pmem,ld_llc_unknown",
@@ -115,6 +215,38 @@ static const struct c2c_display displays[] = {
 		.row_sort	= "tot_ld_mem,tot_ld_hit",
 		.percent_header	= HEADER_BOTH("Tot", "Mem"),
 		.node_header	= HEADER_LOW("Node{cpus %mem %stores}"),
+	},
+	{
+		.name		= "shared",
+		.title		= "Shared Accesses",
+		.count		= c2c_stats__shared,
+		.needs_shared	= true,
+		.by_timer	= &shared_by_timer,
+		.frame		= &plain_frame,
+		.row_count	= c2c_stats__samples,
+		.top		= DEFAULT_TOP,
+		.line_columns	= "tot_shared",
+		.line_sort	= "tot_shared",
+		.row_columns	= &shared_rows,
+		.row_sort	= "tot_shared",
+		.percent_header	= HEADER_BOTH("Tot", "Shared"),
+		.node_header	= HEADER_LOW("Node{cpus %shared %stores}"),
+	},
+	{
+		.name		= "time",
+		.title		= "Load Latency",
+		.count		= c2c_stats__time,
+		.unit		= C2C_CYCLES,
+		.by_timer	= &time_by_timer,
+		.frame		= &plain_frame,
+		.row_count	= c2c_stats__loads,
+		.top		= DEFAULT_TOP,
+		.line_columns	= "tot_cycles",
+		.line_sort	= "tot_cycles",
+		.row_columns	= &latency_rows,
+		.row_sort	= "tot_cycles",
+		.percent_header	= HEADER_BOTH("Tot", "Latency"),
+		.node_header	= HEADER_LOW("Node{cpus %cycles %stores}"),
 	},
 };
 

@@ -59,7 +59,8 @@ static void print_access(struct paragraph *p, struct c2c_model *model,
 	const struct c2c_stats *stats = &access->tally.stats;
 	const char *srcline = c2c_model__srcline(model, access->site), *sep = ": ";
 
-	paragraph__addf(p, "%s", verbs[!!stats->load][stats->store || stats->locks]);
+	paragraph__addf(p, "%s", verbs[stats->load || stats->updates]
+				      [stats->store || stats->locks || stats->updates]);
 	add_tids(p, group, access);
 	if (access->site->sym)
 		paragraph__addf(p, " in %s", mem_site__symbol(access->site));
@@ -67,6 +68,13 @@ static void print_access(struct paragraph *p, struct c2c_model *model,
 		paragraph__addf(p, " at 0x%" PRIx64, access->site->ip);
 	if (srcline)
 		paragraph__addf(p, " (%s)", srcline);
+
+	if (mem_recording__is_timer(&model->log->rec)) {
+		paragraph__addf(p, ": %.1f%% of CPU time",
+				c2c_percent(stats->time, model->log->totals.time));
+		paragraph__print(p, 2 * INDENT, 2);
+		return;
+	}
 
 	add_count(p, &sep, stats->store, "store");
 	add_count(p, &sep, stats->load, "load");
@@ -226,6 +234,8 @@ static void print_fix(struct paragraph *p, const struct c2c_group *group)
 
 	if (sharing == C2C_SHARING_UNKNOWN)
 		paragraph__addf(p, " Too few samples. Record more, or try --group-by object.");
+	else if (group->in_turns)
+		paragraph__addf(p, " Nothing to move: its threads used it one after the other.");
 	else if (sharing == C2C_SHARING_NONE && stats->rmt_dram > stats->lcl_dram)
 		paragraph__addf(p, " Its misses go to another node. Allocate it where it is used.");
 	else if (sharing == C2C_SHARING_NONE)
@@ -242,12 +252,15 @@ static void print_finding(struct paragraph *p, struct c2c_report *report, size_t
 	putchar('\n');
 	paragraph__addf(p, "#%zu %s: %s, %.1f%% of %s", index, group->name ?: C2C_UNNAMED,
 			c2c_verdicts[group->sharing],
-			c2c_percent(group->tally.count, model->ranking.total),
-			report->session.display->title);
+			c2c_report__share(report, group->tally.count),
+			c2c_display__whole_title(report->session.display));
 	paragraph__print(p, 0, INDENT);
 
 	paragraph__addf(p, "line 0x%" PRIx64 ", %zu thread%s", group->address, group->threads.nr,
 			plural(group->threads.nr));
+	if (report->session.display->whole && group->tally.count < 0.95 * group->tally.stats.time)
+		paragraph__addf(p, ", %.1f%% of CPU time with the spells when it was not shared",
+				c2c_report__share(report, group->tally.stats.time));
 	if (latency >= 0)
 		paragraph__addf(p, ", mean load latency %.0f cycles", latency);
 	if (model->log->rec.topology.nr_nodes > 1)

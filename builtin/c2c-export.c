@@ -8,6 +8,8 @@
 #include "c2c-display.h"
 #include "c2c-export.h"
 #include "c2c-view.h"
+#include "util/mem-timer.h"
+#include "util/paragraph.h"
 #include "util/session.h"
 #include "util/text-escape.h"
 
@@ -21,6 +23,9 @@ static const struct {
 	{ "load_hit",	c2c_stats__load_hit },
 	{ "load_miss",	c2c_stats__load_miss },
 };
+
+/* The counts from this one on need a load's place. */
+#define FIRST_BY_PLACE 3
 
 const char *c2c_counts__name(int i)
 {
@@ -55,7 +60,11 @@ void c2c_json__counts(struct c2c_json *out, const char *key, const struct c2c_st
 {
 	json__open(&out->json, key, '{');
 	for (int i = 0; i < C2C_NR_COUNTS; i++) {
-		if (c2c_counts__value(stats, i) || !out->skip_zeroes)
+		if (out->skip_zeroes && !c2c_counts__value(stats, i))
+			continue;
+		if (out->no_places && i >= FIRST_BY_PLACE)
+			json__null(&out->json, c2c_counts__name(i));
+		else
 			json__u64(&out->json, c2c_counts__name(i), c2c_counts__value(stats, i));
 	}
 	json__close(&out->json, '}');
@@ -74,9 +83,11 @@ static int json_access(struct c2c_json *out, struct c2c_model *model, const stru
 	struct json *json = &out->json;
 	pid_t *tids;
 	size_t nr = c2c_access__tids(access, group, &tids);
+	int size = c2c_model__access_size(model, access);
 
 	json__open(json, NULL, '{');
 	json__index(json, "offset", access->offset);
+	json__index(json, "size", size ?: -1);
 	json__text(json, "field", access->field);
 	json__address(json, "ip", access->site->ip);
 	json__text(json, "symbol", mem_site__symbol(access->site));
@@ -93,7 +104,7 @@ static int json_access(struct c2c_json *out, struct c2c_model *model, const stru
 	json__close(json, '}');
 
 	free(tids);
-	return nr ? 0 : -ENOMEM;
+	return nr && size >= 0 ? 0 : -ENOMEM;
 }
 
 static void json_nodes(struct json *json, const char *key, const struct u64_table *nodes)
@@ -127,8 +138,10 @@ static void json_parts(struct json *json, const char *key, const struct id_pool 
 	json__close(json, ']');
 }
 
-static int json_group(struct c2c_json *out, struct c2c_model *model, const struct c2c_group *group)
+static int json_group(struct c2c_json *out, struct c2c_report *report,
+		      const struct c2c_group *group)
 {
+	struct c2c_model *model = &report->model;
 	struct json *json = &out->json;
 	struct c2c_access *access;
 	int err = 0;
@@ -139,6 +152,7 @@ static int json_group(struct c2c_json *out, struct c2c_model *model, const struc
 	json__index(json, "pid", group->pid);
 	json__text(json, "name", group->name);
 	json__text(json, "sharing", sharing_name(model, group));
+	json__real(json, "percent", c2c_report__share(report, group->tally.count));
 	json_tally(out, &group->tally);
 	json_nodes(json, "cpu_nodes", &group->cpu_nodes);
 	json_nodes(json, "memory_nodes", &group->memory_nodes);
@@ -159,12 +173,50 @@ static int json_group(struct c2c_json *out, struct c2c_model *model, const struc
 	return err;
 }
 
+static void json_unattributed(struct json *json, const struct mem_recording *rec)
+{
+	if (!mem_recording__is_timer(rec))
+		return json__null(json, "unattributed");
+
+	json__open(json, "unattributed", '{');
+	json__u64(json, "samples", mem_timer__unattributed(rec));
+	json__real(json, "percent",
+		   c2c_percent(mem_timer__unattributed(rec), mem_timer__samples(rec)));
+	json__open(json, "causes", '{');
+	for (int cause = MEM_ATTRIBUTED + 1; cause < MEM_NR_CAUSES; cause++)
+		json__u64(json, mem_cause_names[cause].key, rec->causes[cause]);
+	json__close(json, '}');
+	json__close(json, '}');
+}
+
+static void json_paragraph(struct json *json, struct paragraph *p)
+{
+	if (p->text.len)
+		json__text(json, NULL, p->text.buf);
+	p->text.len = 0;
+}
+
+static int json_warnings(struct json *json, const struct c2c_session *session)
+{
+	struct paragraph p = { .err = 0 };
+
+	json__open(json, "warnings", '[');
+	c2c_session__describe_gap(session, &p);
+	json_paragraph(json, &p);
+	if (mem_recording__is_timer(&session->log.rec))
+		mem_timer__describe_remedy(&session->log.rec, &p);
+	json_paragraph(json, &p);
+	json__close(json, ']');
+	return paragraph__exit(&p);
+}
+
 int c2c_json__report(struct c2c_json *out, struct c2c_report *report)
 {
 	struct c2c_model *model = &report->model;
 	struct json *json = &out->json;
-	int err = 0;
+	int err;
 
+	out->no_places = c2c_report__is_timer(report);
 	json__u64(json, "version", C2C_JSON_VERSION);
 	json__text(json, "display", report->session.display->name);
 	json__text(json, "group_by", c2c_group_by_names[model->grouping.by]);
@@ -172,11 +224,16 @@ int c2c_json__report(struct c2c_json *out, struct c2c_report *report)
 	json__bool(json, "truncated", model->log->rec.session->header.truncated);
 	json__u64(json, "lost_samples", mem_recording__lost(&model->log->rec));
 	json__u64(json, "count", model->ranking.total);
+	json__u64(json, "whole", c2c_display__whole(report->session.display, &model->log->totals));
+	json__text(json, "unit", c2c_unit_names[report->session.display->unit]);
+	json__text(json, "sampler", model->log->rec.sampler->name);
+	json_unattributed(json, &model->log->rec);
+	err = json_warnings(json, &report->session);
 	c2c_json__counts(out, "totals", &model->log->totals);
 
 	json__open(json, "groups", '[');
 	for (size_t i = 0; !err && i < min(model->ranking.nr, out->max_groups); i++)
-		err = json_group(out, model, &model->groups[i]);
+		err = json_group(out, report, &model->groups[i]);
 	json__close(json, ']');
 	return err;
 }
@@ -214,10 +271,13 @@ void c2c_csv__count_names(const char *prefix)
 		printf(",%s%s", prefix, c2c_counts__name(i));
 }
 
-void c2c_csv__counts(const struct c2c_stats *stats)
+void c2c_csv__counts(const struct c2c_stats *stats, bool no_places)
 {
-	for (int i = 0; i < C2C_NR_COUNTS; i++)
-		printf(",%" PRIu64, c2c_counts__value(stats, i));
+	for (int i = 0; i < C2C_NR_COUNTS; i++) {
+		putchar(',');
+		if (!no_places || i < FIRST_BY_PLACE)
+			printf("%" PRIu64, c2c_counts__value(stats, i));
+	}
 }
 
 static void csv_nodes(const struct u64_table *nodes)
@@ -244,7 +304,7 @@ int c2c_report__print_csv(struct c2c_report *report)
 
 	printf("address,name,sharing,count,mean_latency");
 	c2c_csv__count_names("");
-	printf(",cpu_nodes,memory_nodes,top_function,top_object\r\n");
+	printf(",cpu_nodes,memory_nodes,top_function,top_object,percent,unit\r\n");
 
 	for (size_t i = 0; i < model->ranking.nr; i++) {
 		const struct c2c_group *group = &model->groups[i];
@@ -254,11 +314,13 @@ int c2c_report__print_csv(struct c2c_report *report)
 		c2c_csv__text(sharing_name(model, group));
 		printf(",%" PRIu64, group->tally.count);
 		c2c_csv__real(c2c_tally__latency(&group->tally));
-		c2c_csv__counts(&group->tally.stats);
+		c2c_csv__counts(&group->tally.stats, c2c_report__is_timer(report));
 		csv_nodes(&group->cpu_nodes);
 		csv_nodes(&group->memory_nodes);
 		csv_top_part(&group->functions);
 		csv_top_part(&group->objects);
+		c2c_csv__real(c2c_report__share(report, group->tally.count));
+		c2c_csv__text(c2c_unit_names[report->session.display->unit]);
 		printf("\r\n");
 	}
 	return 0;

@@ -27,6 +27,7 @@ struct c2c_json {
 	size_t		max_accesses;
 	size_t		max_tids;
 	bool		skip_zeroes;
+	bool		no_places;	/* the samples cannot tell them */
 	/* If set, adds keys of its own to each group. */
 	void		(*extend)(struct c2c_json *out, const struct c2c_group *group);
 };
@@ -40,6 +41,6 @@ int c2c_json__report(struct c2c_json *out, struct c2c_report *report);
 void c2c_csv__text(const char *text);
 void c2c_csv__real(double value);
 void c2c_csv__count_names(const char *prefix);
-void c2c_csv__counts(const struct c2c_stats *stats);
+void c2c_csv__counts(const struct c2c_stats *stats, bool no_places);
 
 #endif /* __PERF_BUILTIN_C2C_EXPORT_H */

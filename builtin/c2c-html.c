@@ -15,6 +15,7 @@
 #include "util/c2c-overview.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/mem-timer.h"
 #include "util/session.h"
 
 #define EMBED(name, file)						\
@@ -85,7 +86,9 @@ static void add_line_picture(struct page *page, const struct c2c_group *group)
 
 	json__open(json, "uses", '[');
 	id_pool__for_each(&group->uses, use) {
-		const u64 row[] = { use->thread, use->item, use->loads, use->hitms, use->stores };
+		const u64 row[] = {
+			use->thread, use->item, use->loads, use->hitms, use->stores, use->updates,
+		};
 
 		if (use->thread >= nr_threads || !room)
 			continue;
@@ -190,6 +193,7 @@ static int add_report(struct page *page, struct c2c_report *report)
 	json__open(json, NULL, '{');
 	json__text(json, "file", report->path);
 	json__text(json, "title", report->session.display->title);
+	json__text(json, "whole_title", c2c_display__whole_title(report->session.display));
 	json__text(json, "cpu", perf_session__env(session)->cpu_desc);
 	json__u64(json, "nr_groups", report->model.ranking.nr);
 	json__open(json, "events", '[');
@@ -197,6 +201,10 @@ static int add_report(struct page *page, struct c2c_report *report)
 		json__text(json, NULL, evsel__name(evsel));
 	json__close(json, ']');
 
+	json__open(json, "cause_names", '{');
+	for (int cause = 0; cause < MEM_NR_CAUSES; cause++)
+		json__text(json, mem_cause_names[cause].key, mem_cause_names[cause].text);
+	json__close(json, '}');
 	err = c2c_json__report(&page->out, report) ?: add_overview(json, &report->model);
 	json__close(json, '}');
 	return err;

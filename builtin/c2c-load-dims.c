@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The columns of perf c2c report that count loads by whether they hit or missed. */
+/* The columns of perf c2c report that are a count of c2c_stats, or a share of one. */
 #include <inttypes.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include <linux/time64.h>
 
 #include "c2c-load-dims.h"
 #include "ui/ui.h"
@@ -10,7 +11,7 @@
 #include "util/c2c-stats.h"
 #include "util/sort.h"
 
-enum load_form { LOAD_COUNT, LOAD_SHARE, LOAD_MEAN };
+enum load_form { LOAD_COUNT, LOAD_SHARE, LOAD_MEAN, LOAD_MILLISECONDS };
 
 struct load_dimension {
 	const char		*name;
@@ -20,6 +21,7 @@ struct load_dimension {
 	/* A header above this column and the @span that follow it. */
 	const char		*group;
 	int			 span;
+	int			 width;		/* if not that of its form */
 	enum c2c_latency	 latency;
 
 	struct c2c_dimension	 dim;
@@ -87,10 +89,19 @@ static int mean_entry(struct perf_hpp_fmt *fmt, struct perf_hpp *hpp, struct his
 			 sum / (count(fmt, he) ?: 1));
 }
 
+static int milliseconds_entry(struct perf_hpp_fmt *fmt, struct perf_hpp *hpp, struct hist_entry *he)
+{
+	double nanoseconds = count(fmt, he);
+
+	return scnprintf(hpp->buf, hpp->size, "%*.1f", fmt->width(fmt, hpp, he->hists),
+			 nanoseconds / NSEC_PER_MSEC);
+}
+
 static const struct c2c_dimension forms[] = {
 	[LOAD_COUNT] = { .width = 7, .cmp = count_cmp, .entry = count_entry },
 	[LOAD_SHARE] = { .width = 7, .cmp = count_cmp, .entry = share_entry, .color = share_color },
 	[LOAD_MEAN]  = { .width = 8, .cmp = count_cmp, .entry = mean_entry },
+	[LOAD_MILLISECONDS] = { .width = 9, .cmp = count_cmp, .entry = milliseconds_entry },
 };
 
 #define COLUMN(_name, _form, _count, _header) \
@@ -111,6 +122,11 @@ static struct load_dimension dimensions[] = {
 	{ COLUMN("ld_cxl", LOAD_COUNT, cxl, "CXL") },
 	{ COLUMN("ld_pmem", LOAD_COUNT, pmem, "PMEM") },
 	{ COLUMN("ld_llc_unknown", LOAD_COUNT, llc_miss_unknown, "Unknown") },
+	{ COLUMN("tot_shared", LOAD_COUNT, shared, "records"), .group = "Shared" },
+	{ COLUMN("tot_cycles", LOAD_COUNT, time, "cycles"), .group = "Load", .width = 12 },
+	{ COLUMN("tot_time", LOAD_MILLISECONDS, time, "ms"), .group = "Total" },
+	{ COLUMN("tot_shared_time", LOAD_MILLISECONDS, shared_time, "ms"), .group = "Shared" },
+	{ COLUMN("tot_locks", LOAD_COUNT, locks, "Locked"), .group = "Total" },
 
 	/* The single-line view. */
 	{ COLUMN("cl_ld_hit", LOAD_COUNT, load_hit, "Hit") },
@@ -122,6 +138,16 @@ static struct load_dimension dimensions[] = {
 	  .group = "---------- cycles ----------", .span = 2 },
 	{ COLUMN("mean_ld_miss", LOAD_MEAN, load_miss, "miss"), .latency = C2C_LATENCY_MISS },
 	{ COLUMN("mean_ld_all", LOAD_MEAN, loads, "load"), .latency = C2C_LATENCY_ALL },
+	{ COLUMN("cl_shared", LOAD_COUNT, shared, "Shared") },
+	{ COLUMN("cl_cycles", LOAD_COUNT, time, "Cycles"), .width = 12 },
+	{ COLUMN("cl_time", LOAD_MILLISECONDS, time, "ms") },
+	{ COLUMN("cl_loads", LOAD_COUNT, loads, "Loads") },
+	{ COLUMN("cl_stores", LOAD_COUNT, stores, "Stores") },
+	{ COLUMN("percent_shared", LOAD_SHARE, shared, "Shared") },
+	{ COLUMN("percent_cycles", LOAD_SHARE, time, "Cycles"), .width = 12 },
+	{ COLUMN("percent_time", LOAD_SHARE, time, "ms"), .group = "CPU time", .width = 9 },
+	{ COLUMN("percent_loads", LOAD_SHARE, loads, "Loads") },
+	{ COLUMN("percent_stores", LOAD_SHARE, stores, "Stores") },
 };
 
 struct c2c_dimension *c2c_load_dimension(const char *name)
@@ -134,6 +160,7 @@ struct c2c_dimension *c2c_load_dimension(const char *name)
 
 		load->dim = forms[load->form];
 		load->dim.name = load->name;
+		load->dim.width = load->width ?: load->dim.width;
 		load->dim.header.line[0].text = load->group;
 		load->dim.header.line[0].span = load->span;
 		load->dim.header.line[1].text = load->header;

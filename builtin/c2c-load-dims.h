@@ -4,7 +4,7 @@
 
 struct c2c_dimension;
 
-/* The load hit or miss dimension of that name, or NULL. */
+/* The dimension of that name, or NULL. */
 struct c2c_dimension *c2c_load_dimension(const char *name);
 
 #endif /* __PERF_BUILTIN_C2C_LOAD_DIMS_H */

@@ -35,6 +35,26 @@ struct c2c_dimension c2c_dim_data_name = {
 	.width	= sizeof(C2C_UNNAMED) - 1,
 };
 
+static int verdict_entry(struct perf_hpp_fmt *fmt, struct perf_hpp *hpp, struct hist_entry *he)
+{
+	return scnprintf(hpp->buf, hpp->size, "%*s", fmt->width(fmt, hpp, he->hists),
+			 container_of(he, struct c2c_hist_entry, he)->verdict);
+}
+
+struct c2c_dimension c2c_dim_verdict = {
+	.header	= HEADER_LOW("Verdict"),
+	.name	= "verdict",
+	.entry	= verdict_entry,
+	.width	= sizeof("sharing unknown") - 1,
+};
+
+static void set_name(struct c2c_hist_entry *entry, const char *name)
+{
+	entry->data_name = name ?: C2C_UNNAMED;
+	c2c_dim_data_name.width = max_t(int, c2c_dim_data_name.width,
+					strnlen(entry->data_name, MAX_WIDTH));
+}
+
 static void attach_rows(struct hists *rows, const struct c2c_group *group)
 {
 	for (struct rb_node *node = rb_first_cached(&rows->entries); node; node = rb_next(node)) {
@@ -42,11 +62,8 @@ static void attach_rows(struct hists *rows, const struct c2c_group *group)
 		int offset = mem_info__daddr(row->he.mem_info)->addr & (group->size - 1);
 		const struct c2c_access *access = c2c_group__access_at(group, offset);
 
-		row->data_name = access ? access->field ?: data_object__name(access->data.object) :
-					  NULL;
-		if (row->data_name)
-			c2c_dim_data_name.width = max_t(int, c2c_dim_data_name.width,
-							strnlen(row->data_name, MAX_WIDTH));
+		set_name(row, access ? access->field ?: data_object__name(access->data.object) :
+				       NULL);
 	}
 }
 
@@ -56,7 +73,7 @@ void c2c_names__attach(struct hists *lines, const struct c2c_model *model)
 		struct c2c_hist_entry *line = node__c2c(node);
 		const struct c2c_group *group = &model->groups[line->cacheline_idx];
 
-		line->data_name = group->name ?: C2C_UNNAMED;
+		set_name(line, group->name);
 		line->verdict = c2c_verdicts[group->sharing];
 		attach_rows(&line->hists->hists, group);
 	}

@@ -6,7 +6,7 @@ struct c2c_dimension;
 struct c2c_model;
 struct hists;
 
-extern struct c2c_dimension c2c_dim_data_name;
+extern struct c2c_dimension c2c_dim_data_name, c2c_dim_verdict;
 
 /* Gives the sorted @lines and their rows the names and verdicts of @model, which keeps them. */
 void c2c_names__attach(struct hists *lines, const struct c2c_model *model);

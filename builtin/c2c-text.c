@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <linux/time64.h>
 
 #include "c2c-display.h"
 #include "c2c-text.h"
@@ -20,15 +21,27 @@ const char * const c2c_verdicts[C2C_NR_SHARING] = {
 	[C2C_SHARING_MIXED]	= "mixed sharing",
 };
 
+void c2c_text__amount(struct paragraph *p, const struct c2c_display *display, double count)
+{
+	if (display->unit == C2C_NANOSECONDS)
+		paragraph__addf(p, "%.1f ms", count / NSEC_PER_MSEC);
+	else
+		paragraph__addf(p, "%.0f%s", count, display->unit == C2C_CYCLES ? " cycles" : "");
+}
+
 void c2c_text__heading(struct paragraph *p, const struct c2c_report *report)
 {
+	const struct c2c_display *display = report->session.display;
+	const struct c2c_stats *totals = &report->session.log.totals;
 	const struct c2c_ranking *ranking = &report->model.ranking;
 
-	paragraph__addf(p, "%zu %s%s with %.1f%% of the %" PRIu64 " %s in %" PRIu64 " samples.",
-			ranking->nr, c2c_group_by_names[report->model.grouping.by],
-			plural(ranking->nr), c2c_percent(ranking->covered, ranking->total),
-			ranking->total, report->session.display->title,
-			report->session.log.totals.nr_entries);
+	paragraph__addf(p, "%zu %s%s%s with %.1f%% of the ", ranking->nr,
+			display->whole ? "shared " : "",
+			c2c_group_by_names[report->model.grouping.by], plural(ranking->nr),
+			c2c_report__share(report, ranking->covered));
+	c2c_text__amount(p, display, c2c_display__whole(display, totals));
+	paragraph__addf(p, " %s%s in %" PRIu64 " samples.", display->unit == C2C_SAMPLES ? "" : "of ",
+			c2c_display__whole_title(display), totals->nr_entries);
 	paragraph__print(p, 0, 0);
 }
 
@@ -71,20 +84,31 @@ static void add_parts(struct paragraph *p, const char *what, const struct id_poo
 	}
 }
 
-static void print_group(struct paragraph *p, const struct c2c_model *model, size_t index)
+static void add_hardware_columns(struct paragraph *p, const struct c2c_tally *tally)
 {
-	const struct c2c_group *group = &model->groups[index];
-	const struct c2c_stats *stats = &group->tally.stats;
-	double latency = c2c_tally__latency(&group->tally);
+	const struct c2c_stats *stats = &tally->stats;
 
-	paragraph__addf(p, "%-4zu %6.2f%% %8" PRIu64 " %8" PRIu64 " %8" PRIu64 " %8" PRIu64 " %8"
-			PRIu64, index, c2c_percent(group->tally.count, model->ranking.total),
-			group->tally.count, stats->load, stats->store, stats->lcl_dram,
-			stats->rmt_dram);
-	if (latency < 0)
+	paragraph__addf(p, " %8" PRIu64 " %8" PRIu64 " %8" PRIu64 " %8" PRIu64 " %8" PRIu64,
+			tally->count, stats->load, stats->store, stats->lcl_dram, stats->rmt_dram);
+	if (c2c_tally__latency(tally) < 0)
 		paragraph__addf(p, " %7s", "-");
 	else
-		paragraph__addf(p, " %7.0f", latency);
+		paragraph__addf(p, " %7.0f", c2c_tally__latency(tally));
+}
+
+static void print_group(struct paragraph *p, const struct c2c_report *report, size_t index)
+{
+	const struct c2c_model *model = &report->model;
+	const struct c2c_group *group = &model->groups[index];
+	const struct c2c_tally *tally = &group->tally;
+
+	paragraph__addf(p, "%-4zu %6.2f%%", index, c2c_report__share(report, tally->count));
+	if (c2c_report__is_timer(report))
+		paragraph__addf(p, " %10.1f %8" PRIu64 " %8" PRIu64,
+				(double)tally->count / NSEC_PER_MSEC, tally->stats.load,
+				tally->stats.store);
+	else
+		add_hardware_columns(p, tally);
 	paragraph__addf(p, "  %s", group->name ?: C2C_UNNAMED);
 	paragraph__print(p, 0, DETAIL_INDENT);
 
@@ -108,11 +132,15 @@ int c2c_report__print_groups(struct c2c_report *report)
 	struct paragraph p = { .err = 0 };
 
 	c2c_text__heading(&p, report);
-	if (report->model.ranking.nr)
-		printf("\n%-4s %7s %8s %8s %8s %8s %8s %7s  %s\n", "#", "Share", "Count", "Loads",
+	if (report->model.ranking.nr && c2c_report__is_timer(report))
+		printf("\n%-4s %7s %10s %8s %8s  %s\n", "#", "Share", "CPU ms", "Loads", "Stores",
+		       "Name");
+	else if (report->model.ranking.nr)
+		printf("\n%-4s %7s %8s %8s %8s %8s %8s %7s  %s\n", "#", "Share",
+		       report->session.display->unit == C2C_CYCLES ? "Cycles" : "Count", "Loads",
 		       "Stores", "LclDram", "RmtDram", "Latency", "Name");
 
 	for (size_t i = 0; i < report->model.ranking.nr; i++)
-		print_group(&p, &report->model, i);
+		print_group(&p, report, i);
 	return paragraph__exit(&p);
 }

@@ -5,7 +5,6 @@
 #include <linux/zalloc.h>
 #include <subcmd/pager.h>
 
-#include "c2c-coverage.h"
 #include "c2c-display.h"
 #include "c2c-view.h"
 #include "mem-options.h"
@@ -78,6 +77,12 @@ void c2c_report__delete(struct c2c_report *report)
 	free(report);
 }
 
+double c2c_report__share(const struct c2c_report *report, u64 count)
+{
+	return c2c_percent(count, c2c_display__whole(report->session.display,
+						     &report->session.log.totals));
+}
+
 int c2c_view__flush(void)
 {
 	if (!fflush(stdout) && !ferror(stdout))
@@ -110,8 +115,8 @@ int c2c_view__report(const struct c2c_view *view, const char *path,
 		pr_err("Not enough memory for the report\n");
 	err = err ?: c2c_view__flush() ?: mem_recording__conclude(&report->session.log.rec);
 
-	if (!report->model.ranking.nr && !totals_only)
-		c2c_explain_empty(report->session.display, &report->session.log.totals);
+	if (!totals_only)
+		c2c_session__advise(&report->session, !report->model.ranking.nr);
 	c2c_report__delete(report);
 	return err;
 }

@@ -45,6 +45,14 @@ struct c2c_report *c2c_report__new(const char *path, const struct c2c_request *r
 				   enum c2c_group_by by, bool with_groups);
 void c2c_report__delete(struct c2c_report *report);
 
+/* In percent, of the mode's whole. */
+double c2c_report__share(const struct c2c_report *report, u64 count);
+
+static inline bool c2c_report__is_timer(const struct c2c_report *report)
+{
+	return mem_recording__is_timer(&report->session.log.rec);
+}
+
 static inline bool c2c_view__is_table(const struct c2c_view *view)
 {
 	return view->format == C2C_FORMAT_TEXT && view->by == C2C_BY_LINE && !view->explain;

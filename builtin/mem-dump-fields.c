@@ -202,9 +202,19 @@ static bool get_op(struct dump_row *row, union dump_value *value)
 	return op != DUMP_OP_NONE && text(value, dump_op_names[op]);
 }
 
+static bool get_size(struct dump_row *row, union dump_value *value)
+{
+	int size = mem_recording__size(row->rec, row->sample->evsel, row->site->region,
+				       row->sample->ip, row->sample->data_src);
+
+	row->err = row->err ?: min(size, 0);
+	return number(value, size, size > 0);
+}
+
 static bool get_place(struct dump_row *row, union dump_value *value)
 {
 	return data_src__op(row->sample->data_src) == DUMP_OP_LOAD &&
+	       !mem_recording__is_timer(row->rec) &&
 	       text(value, mem_place_names[data_src__place(row->sample->data_src)]);
 }
 
@@ -278,6 +288,7 @@ static const struct dump_field known_fields[] = {
 	FIELD(data_dso,		"DATA DSO",		TEXT,		SAMPLE,		false),
 	FIELD(data_name,	"DATA NAME",		NEW_TEXT,	SAMPLE,		false),
 	FIELD(op,		"OP",			TEXT,		DATA_SRC,	false),
+	FIELD(size,		"SIZE",			NUMBER,		SAMPLE,		false),
 	FIELD(place,		"PLACE",		TEXT,		DATA_SRC,	false),
 	FIELD(level,		"LEVEL",		NEW_TEXT,	DATA_SRC,	false),
 	FIELD(snoop,		"SNOOP",		NEW_TEXT,	DATA_SRC,	false),

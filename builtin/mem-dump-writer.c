@@ -331,7 +331,7 @@ int dump_writer__row(struct dump_writer *writer, struct dump_row *row)
 		else
 			p = put_new_piece(writer, p, segment, row, key);
 	}
-	if (!p)
+	if (!p || row->err)
 		return -ENOMEM;
 
 	writer->out.len = put_piece(p, writer->end_of_row) - writer->out.buf;

@@ -13,6 +13,7 @@
 #include "util/debug.h"
 #include "util/evsel.h"
 #include "util/mem-place.h"
+#include "util/mem-timer.h"
 #include "util/session.h"
 #include "util/util.h"
 
@@ -197,21 +198,28 @@ static bool is_wanted(const struct perf_sample *sample, const struct mem_site *s
 	       (op == DUMP_OP_LOAD && (dump.places & 1 << data_src__place(sample->data_src)));
 }
 
-static int print_header(struct mem_recording *rec __maybe_unused)
+static int print_header(struct mem_recording *rec)
 {
+	if (dump.places && mem_recording__is_timer(rec)) {
+		pr_err("This is a timer recording, and only hardware can tell a load's --place.\n");
+		return -EINVAL;
+	}
 	return dump_writer__header(dump.writer);
 }
 
-static int print_sample(struct mem_recording *rec __maybe_unused, struct perf_sample *sample,
-			struct mem_task *task, struct mem_site *site)
+static int print_sample(struct mem_recording *rec __maybe_unused, const struct mem_access *access)
 {
-	if (dump.write_err || !is_wanted(sample, site))
+	struct perf_sample *sample = access->sample;
+
+	if (dump.write_err || !is_wanted(sample, access->site))
 		return 0;
 
 	dump.row.sample = sample;
-	dump.row.task = task;
-	dump.row.site = site;
+	dump.row.task = access->task;
+	dump.row.site = access->site;
 	dump.row.sample_type = sample->evsel->core.attr.sample_type;
+	if (dump.rec.sampler == &mem_timer)
+		dump.row.sample_type |= PERF_SAMPLE_DATA_SRC;
 	dump.write_err = dump_writer__row(dump.writer, &dump.row);
 
 	/* An error from here would be blamed on the sample. */

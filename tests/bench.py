@@ -10,12 +10,13 @@ from pathlib import Path
 
 from drivers import HITM, L1, LOCAL_DRAM, REMOTE_DRAM, REMOTE_HITM, STORE
 from program import SOURCES, output
-from synthetic import MEMORY_BLOCK, Recording
+from synthetic import MEMORY_BLOCK, Recording, timer_events
 
 TEXT, HOT, COLD = 0x7f0000000000, 0x600000000000, 0x700000000000
 RUN = 125
 HOT_LINES = 200
 SAMPLE = struct.Struct("<IHHQIIQQQQQQQQ")
+TIMER_SAMPLE = struct.Struct("<IHHQIIQQQQQ16QQ")
 
 
 def library_functions():
@@ -25,12 +26,23 @@ def library_functions():
     return path, [start + 1 for start in random.Random(0).sample(sorted(starts), 500)]
 
 
-def write(path, samples, cold, cpus=64, nodes=2, lines=1 << 28, ip_bits=0):
+def library_accesses(path):
+    """Where the timer would sample 500 of its loads through one register, and 100 such stores."""
+    code = output("objdump", "-d", "--no-show-raw-insn", path)
+    return [[int(at, 16) for at in random.Random(0).sample(re.findall(
+        rf"\t{pattern}\n +(\w+):", code), count)] for pattern, count in (
+            (r"mov +\(%r(?:bx|1\d)\),%[re][acd][xi]", 500), (r"mov +%r\w+,\(%rbx\)", 100))]
+
+
+def write(path, samples, cold, cpus=64, nodes=2, lines=1 << 28, ip_bits=0, timer=False):
     """As perf record writes: a run of samples from each CPU over the same time, then a round."""
     per_node = cpus // nodes or 1
-    rec = Recording(cpus=cpus, nodes={n: range(n * per_node, min(cpus, (n + 1) * per_node))
-                                      for n in range(min(nodes, cpus))})
+    rec = Recording(timer and timer_events(), cpus=cpus,
+                    nodes={n: range(n * per_node, min(cpus, (n + 1) * per_node))
+                           for n in range(min(nodes, cpus))})
     library, functions = library_functions()
+    if timer:
+        functions, stores = library_accesses(library)
     rec.process(100, "bench", range(101, 101 + cpus))
     rec.mmap(100, TEXT, 1 << 22, library, prot=5, inode=1)
     rec.mmap(100, HOT, 1 << 20)
@@ -54,6 +66,12 @@ def write(path, samples, cold, cpus=64, nodes=2, lines=1 << 28, ip_bits=0):
                     offset = word * 8
                     addr, source = HOT + offset, hot_sources[bits(3)]
                     ip = functions[(word + bits(1)) % 500]
+                if timer:
+                    ip = stores[word % 100] if source == STORE else ip
+                    out.append(TIMER_SAMPLE.pack(9, 2, TIMER_SAMPLE.size, TEXT + ip, 100, 101 + cpu,
+                                                 start + i * 4096 + bits(12), 0, cpu, 4096, 2,
+                                                 *[addr] * 16, 0))
+                    continue
                 out.append(pack(9, 2, SAMPLE.size, TEXT + ip, 100, 101 + cpu,
                                 start + i * 4096 + bits(12), addr, 1 + (source == STORE), cpu,
                                 1000, 30 + bits(8), source,
@@ -84,6 +102,7 @@ class Bench:
         self.recordings = {
             "cold": dict(samples=samples, cold=True),
             "hot": dict(samples=samples, cold=False),
+            "timer": dict(samples=samples, cold=True, timer=True),
             "many IPs": dict(samples=samples, cold=True, ip_bits=8),
             "one CPU": dict(samples=samples, cold=True, cpus=1),
             "cold x10": dict(samples=10 * samples, cold=True),
@@ -134,9 +153,11 @@ def main(perf, stock, directory, samples=2000000):
     bench.compare("cold x10", c2c, "ours " + c2c, "cold")
     bench.compare("64 nodes", c2c, "ours " + c2c, "2 nodes")
     bench.compare("many IPs", c2c, "ours " + c2c, "cold")
+    for command in (dump, c2c, "c2c report --explain", "c2c report -d time --group-by object"):
+        bench.compare("timer", command, "ours " + (dump if command == dump else c2c), "cold")
     groupings = [f"-d miss --group-by {by}" for by in ("page", "object", "map", "function")]
-    for options in ("-d miss", "-d all", "-d mem", "--stats", *groupings, "--group-by object",
-                    "--explain", "--format json"):
+    for options in ("-d miss", "-d all", "-d mem", "-d shared", "-d time", "--stats", *groupings,
+                    "--group-by object", "--explain", "--format json"):
         bench.compare("cold", "c2c report " + options, "ours " + c2c)
     for command in ("c2c report --format html", "c2c diff"):
         bench.compare("cold", command, "ours c2c report --format json")

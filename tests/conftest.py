@@ -66,6 +66,17 @@ class Perf:
             path.write_bytes(done.stdout)
         return path
 
+    def timer(self, *args):
+        """A real recording by timer. Skips only where perf record cannot sample by it either."""
+        path = self.home / "timer.data"
+        done = self.run("c2c", "record", "--timer", "-o", path, "--", *args, ok=None)
+        if done.returncode:
+            if os.uname().machine != "x86_64":
+                pytest.skip("the timer is for x86-64")
+            self.record("-e", "cpu-clock:u", "true")
+        assert done.returncode == 0, done.err
+        return path
+
 
 @pytest.fixture
 def perf(tmp_path):

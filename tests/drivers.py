@@ -3,7 +3,7 @@
 
 Written from arch/x86/events/intel/ds.c, arch/x86/events/amd/ibs.c and
 arch/powerpc/perf/isa207-common.c. Arm's are decoded from packets, in test_places.py.
-A cache hit is given as its column.
+A cache hit is given as its column. Zen 3 gives no snoop: see perf_ibs_cache_hit_st_valid().
 """
 LVL = "NA HIT MISS L1 LFB L2 L3 LOC_RAM REM_RAM1 REM_RAM2 REM_CCE1 REM_CCE2 IO UNC".split()
 LVLNUM = "L1 L2 L3 L4 L2_MHB MSC L0 UNC CXL IO ANY_CACHE LFB RAM PMEM NA".split()
@@ -80,7 +80,7 @@ AMD I/O | HIT IO =IO s_na | io
 AMD MAB | HIT LFB =LFB s_na | FB
 AMD remote DRAM | HIT REM_RAM1 =RAM rem hops1 s_na | rmt_dram
 Zen 3 same node | HIT L3 REM_CCE1 =ANY_CACHE hops0 s_na | LLC
-Zen 3 same node, HITM | HIT L3 REM_CCE1 =ANY_CACHE hops0 hitm | lcl_hitm
+Zen 2 same node, HITM | HIT L3 REM_CCE1 =ANY_CACHE hops0 hitm | lcl_hitm
 Zen 3 other node | HIT REM_CCE2 =ANY_CACHE rem hops1 s_na | rmt_hit
 Zen 4 near CCX | HIT REM_CCE1 =ANY_CACHE rem hops0 s_na | rmt_hit
 Zen 4 near CCX, HITM | HIT REM_CCE1 =ANY_CACHE rem hops0 hitm | rmt_hitm

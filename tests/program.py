@@ -30,8 +30,8 @@ class Program:
             r"^(\w+) \w (.*)$", output("nm", "-C", self.path), re.M)}
 
     @classmethod
-    def compile(cls, source, path, *flags):
-        compiler = "g++" if source.endswith(".cc") else "gcc"
+    def compile(cls, source, path, *flags, compiler=None):
+        compiler = compiler or ("g++" if str(source).endswith(".cc") else "gcc")
         subprocess.run([compiler, "-g", "-O1", "-pthread", "-Wl,--build-id", "-Wall", "-Werror",
                         SOURCES / source, "-o", path, *flags], check=True)
         return cls(path)

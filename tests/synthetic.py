@@ -13,6 +13,11 @@ from dataclasses import dataclass
  DATA_PAGE_SIZE, CODE_PAGE_SIZE, WEIGHT_STRUCT) = (1 << bit for bit in range(25))
 TIME_ENABLED, TIME_RUNNING, FORMAT_ID, FORMAT_GROUP, FORMAT_LOST = (1 << bit for bit in range(5))
 C2C_RECORD = IP | TID | TIME | ADDR | ID | CPU | PERIOD | WEIGHT | DATA_SRC | PHYS_ADDR
+TIMER_RECORD = IP | TID | TIME | ADDR | CPU | PERIOD | REGS_USER | DATA_SRC
+
+# From arch/x86/include/uapi/asm/perf_regs.h.
+X86_REGS = dict(zip("ax bx cx dx si di bp sp r8 r9 r10 r11 r12 r13 r14 r15".split(),
+                    [*range(8), *range(16, 24)]))
 
 KERNEL, USER = 1, 2
 SHARED, PRIVATE = 1, 2
@@ -33,6 +38,11 @@ class Event:
     period: int = 1000
     freq: bool = False
     branch_sample_type: int = 0
+    regs: tuple = ()
+
+
+def timer_events(sample_type=TIMER_RECORD, regs=tuple(X86_REGS), **options):
+    return [Event("cpu-clock:u", sample_type, type=1, config=0, regs=regs, **options)]
 
 
 def intel_events(sample_type=C2C_RECORD, read_format=FORMAT_ID):
@@ -121,7 +131,8 @@ class Recording:
         return self.pack(f"{len(head + tail)}Q", *head, *tail)
 
     def sample(self, addr, src, ip=0x401000, pid=100, tid=None, cpu=0, weight=10, phys=0,
-               period=1000, time=None, event=None, mode=USER, chain=(), page_size=0, ins_lat=0):
+               period=1000, time=None, event=None, mode=USER, chain=(), page_size=0, ins_lat=0,
+               regs=None):
         tid = pid if tid is None else tid
         time = self.tick(time)
         if event is None:
@@ -129,12 +140,14 @@ class Recording:
         self.samples.append(dict(addr=addr, src=src, ip=ip, pid=pid, tid=tid, cpu=cpu, phys=phys,
                                  weight=weight, period=period, time=time, event=event))
         present = self.events[event].sample_type
+        dumped = [(regs or {}).get(name, 0) % 2**64 for name in self.events[event].regs]
         fields = [
             (IDENTIFIER, "Q", event + 1), (IP, "Q", ip), (TID, "ii", pid, tid), (TIME, "Q", time),
             (ADDR, "Q", addr), (ID, "Q", event + 1), (STREAM_ID, "Q", event + 1),
             (CPU, "II", cpu, 0), (PERIOD, "Q", period), (READ, None),
             (CALLCHAIN, f"{len(chain) + 2}Q", len(chain) + 1, 2**64 - 512, *chain),
-            (RAW, "I12x", 12), (WEIGHT, "Q", weight), (WEIGHT_STRUCT, "Q", weight | ins_lat << 32),
+            (RAW, "I12x", 12), (REGS_USER, f"{len(dumped) + 1}Q", 2, *dumped),
+            (WEIGHT, "Q", weight), (WEIGHT_STRUCT, "Q", weight | ins_lat << 32),
             (DATA_SRC, "Q", src), (TRANSACTION, "Q", 0), (PHYS_ADDR, "Q", phys),
             (DATA_PAGE_SIZE, "Q", page_size), (CODE_PAGE_SIZE, "Q", 4096),
         ]
@@ -151,9 +164,9 @@ class Recording:
         # Bit fields start at the other end of the word on a big-endian machine.
         bits = [18] + [10] * event.freq  # sample_id_all, freq
         flags = sum(1 << (bit if self.order == "<" else 63 - bit) for bit in bits)
-        return self.pack("IIQQQQQIIQQQ48x", event.type, 128, event.config, event.period,
+        return self.pack("IIQQQQQIIQQQQ40x", event.type, 128, event.config, event.period,
                          event.sample_type, event.read_format, flags, 0, 0, event.config1, 0,
-                         event.branch_sample_type)
+                         event.branch_sample_type, sum(1 << X86_REGS[r] for r in event.regs))
 
     def string(self, text):
         return self.pack("I", len(padded(text, 64))) + padded(text, 64)

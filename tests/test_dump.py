@@ -15,7 +15,7 @@ from workloads import HEAP, TEXT, counting, grouped, on_heap, scattered
 
 DEFAULT = "pid tid ip addr event weight data_src symbol".split()
 EVERY = ",".join(DEFAULT + """phys_addr data_page_size time cpu node comm period ins_lat sym dso
-    data_sym data_dso data_name op place level snoop tlb lock blocked""".split())
+    data_sym data_dso data_name op size place level snoop tlb lock blocked""".split())
 
 
 def read_csv(done):
@@ -40,7 +40,7 @@ def test_every_field(perf, counters):
         data_src=hex(source), symbol=counters.path + ":tally", phys_addr="0xabc000",
         data_page_size=2 << 20, time="12.000000345", cpu=3, node=8, comm="worker", period=5,
         ins_lat=9, sym="tally", dso=counters.path, data_sym="slots", data_dso=counters.path,
-        data_name="slots[1].drops", op="load", place="lcl_hitm", level="L3 hit", snoop="HitM",
+        data_name="slots[1].drops", op="load", size=8, place="lcl_hitm", level="L3 hit", snoop="HitM",
         tlb="L2 miss", lock=True, blocked="Data")]
 
 

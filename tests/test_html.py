@@ -11,6 +11,7 @@ from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
+import races
 import synthetic as s
 from drivers import HITM, L1, STORE
 from program import Program, output
@@ -188,3 +189,15 @@ def test_size_is_bounded(page):
     page.open("report", "-i", rec)
     assert page.path.stat().st_size < 5 * 10**6
     assert page.texts("h2")[0] == "500 of 600 lines by Total HITMs"
+
+
+def test_timer(page, perf):
+    path = perf.timer(*races.for_a_second(races.build("read-only-field", perf.home, False)))
+    page.open("report", "-i", path, "-d", "time")
+    assert re.match(r"account has [\d.]+% of CPU time", page.texts("h1")[0])
+    assert page.texts(".bytes .field") == ["account.amount", "account.limit"]
+    assert "What the timer saw" in page.texts("h2")
+    for command in ("report", "-i", path), ("diff", path, path):
+        page.open(*command, "-d", "time")
+        assert not re.search("HITM|DRAM|Latency|Events", " ".join(page.texts("th, .legend")))
+        assert re.search(r"\d ms", page.texts("#groups tbody tr")[0])

@@ -9,6 +9,7 @@ import time
 import pytest
 
 import bench
+import races
 import synthetic as s
 from drivers import HITM, L1, LOCAL_DRAM, STORE
 from workloads import HEAP, TEXT, counting, on_heap
@@ -23,7 +24,8 @@ class Terminal:
                               cwd=self.perf.home, env=self.perf.env, capture_output=True).stdout
 
     def start(self, recording, options=""):
-        recording.write(self.perf.home / "perf.data")
+        if recording:
+            recording.write(self.perf.home / "perf.data")
         self.tmux("new-session", "-d", "-x", "240", "-y", "40",
                   f"{self.perf.program} c2c report {options}; echo status $?; sleep 60")
         return self.expect("Shared Data Cache Line Table.*\n(.*\n)+.*help")
@@ -76,6 +78,16 @@ def test_names_verdict_annotation_and_functions(terminal, counters):
     terminal.press("q", "slots: false sharing")
     terminal.press("q", "Cache Line Table")
     terminal.press("Tab", r"Function(.*\n)+.*66.67%.*tally(.*\n)+.*33.33%.*work")
+
+
+def test_timer(terminal, perf):
+    path = perf.timer(races.build("atomic-counters", perf.home, False), 300)
+    assert "Hitm" not in terminal.start(None, f"-i {path} -d time")
+    terminal.press("d", r"workers: .*\n.*CPU time(.*\n)+.*workers\[1\].requests .* serve ")
+    terminal.press("a", r"serve +/\S*counters(.*\n)+ +\d+\.\d\d .*lock")
+    terminal.press("q", "workers: ")
+    terminal.press("q", "Cache Line Table")
+    terminal.press("Tab", r"Time(.*\n)+.*%.*serve")
 
 
 def test_call_chains_of_a_line_are_shares_of_all_lines(terminal):

@@ -57,11 +57,15 @@ static int add_sample(struct c2c_diff *diff, int side, const struct mem_sample *
 	if (!identity)
 		return -ENOMEM;
 
-	mem_source__add(source, 1, &identity->tally[side].stats);
+	mem_sample__add(sample, &identity->tally[side].stats);
 	identity->tally[side].latency += source->stats.load * mem_sample__get(sample, MEM_WEIGHT);
-	if (source->stats.load)
+
+	/* A latency stands for as many loads as the period. A timer's cost is its period. */
+	if (c2c_count__is_time(count) && sample->log->cost_column != MEM_PERIOD)
+		period *= mem_sample__cost(sample);
+	if ((source->stats.load || source->stats.time) && period)
 		c2c_estimate__add(&diff->test.whole[side], period);
-	if (!count(&source->stats))
+	if (!count(&source->stats) || !period)
 		return 0;
 
 	c2c_estimate__add(&identity->estimate[side], period);
@@ -83,10 +87,14 @@ static struct c2c_identity *slot__identity(const struct u64_slot *slot)
 	return u64_to_ptr(slot->key);
 }
 
-static void join_in_block(const struct u64_table *block, u64 count, int side)
+static void join_in_block(const struct u64_table *block, int side)
 {
 	struct c2c_identity *first = NULL;
 	struct u64_slot *slot, *other;
+	u64 count = 0;
+
+	u64_table__for_each(block, slot)
+		count += slot->value;
 
 	u64_table__for_each(block, slot) {
 		struct c2c_identity *identity = slot__identity(slot);
@@ -128,7 +136,7 @@ static int count_side(struct c2c_diff *diff, int side, struct c2c_groups *groupi
 	}
 
 	for (size_t i = 0; blocks && i < ranking.nr; i++) {
-		join_in_block(&blocks[i], ranking.ranks[i].count, side);
+		join_in_block(&blocks[i], side);
 		u64_table__exit(&blocks[i]);
 	}
 	free(blocks);

@@ -121,6 +121,7 @@ static struct c2c_access *access__new(struct c2c_model *model, struct c2c_group 
 	if (!access || c2c_groups__data(&model->grouping, sample, &access->data))
 		return NULL;
 
+	access->first = *sample;
 	access->site = mem_sample__site(sample);
 	access->offset = offset;
 	access->item = offset;
@@ -220,6 +221,7 @@ static int add_use(struct c2c_group *group, u32 item, u32 thread, const struct c
 	use->loads += stats->load;
 	use->stores += stats->store;
 	use->atomics += stats->load & stats->locks;
+	use->updates += stats->load & stats->updates;
 	use->hitms += stats->tot_hitm;
 	return 0;
 }
@@ -250,7 +252,7 @@ static int group__add(struct c2c_group *group, struct c2c_model *model,
 		group->has_counted = true;
 	}
 
-	mem_source__add(source, 1, &access->tally.stats);
+	mem_sample__add(sample, &access->tally.stats);
 	access->tally.latency += source->stats.load * mem_sample__get(sample, MEM_WEIGHT);
 
 	if (model->grouping.by == C2C_BY_LINE &&
@@ -358,7 +360,7 @@ static const char *group__main_object(const struct c2c_group *group)
  * A line of a privately mapped file is one line for all processes, but each writes
  * to its own copy. Unless a HITM shows otherwise, only the threads of one can share it.
  */
-static int group__judge(struct c2c_group *group)
+static int group__judge(struct c2c_group *group, const struct mem_log *log)
 {
 	const struct mem_region *region = mem_sample__region(&group->first);
 	bool copies = region->cpumode == PERF_RECORD_MISC_USER && !group->tally.stats.tot_hitm &&
@@ -384,6 +386,10 @@ static int group__judge(struct c2c_group *group)
 		return verdict;
 
 	group->sharing = verdict;
+	if (log->has_shared && !group->tally.stats.tot_hitm && !group->tally.stats.tot_peer)
+		group->sharing = c2c_sharing__confirm(verdict, group->tally.stats.nr_entries,
+						      group->tally.stats.shared);
+	group->in_turns = group->sharing != (enum c2c_sharing)verdict;
 	return 0;
 }
 
@@ -413,7 +419,7 @@ static int group__finish(struct c2c_group *group, struct c2c_model *model)
 		group->name = group__main_object(group);
 
 	id_pool__sort(&group->uses, use_by_samples);
-	return err ?: by == C2C_BY_LINE ? group__judge(group) : 0;
+	return err ?: by == C2C_BY_LINE ? group__judge(group, model->log) : 0;
 }
 
 int c2c_model__init(struct c2c_model *model, struct mem_log *log, const struct c2c_keys *lines,
@@ -483,6 +489,13 @@ const char *c2c_model__srcline(struct c2c_model *model, const struct mem_site *s
 			zfree(&srcline);
 	}
 	return srcline && *srcline ? srcline : NULL;
+}
+
+int c2c_model__access_size(struct c2c_model *model, const struct c2c_access *access)
+{
+	return mem_recording__size(&model->log->rec, mem_sample__evsel(&access->first),
+				   access->site->region, access->site->ip,
+				   mem_sample__source(&access->first)->data_src);
 }
 
 const struct c2c_access *c2c_group__access_at(const struct c2c_group *group, int offset)

@@ -20,6 +20,7 @@ struct c2c_tally {
 /* One code address on one offset of a line or a small variable, or else on one object. */
 struct c2c_access {
 	struct c2c_tally	 tally;
+	struct mem_sample	 first;
 	const struct mem_site	*site;
 	struct data_ref		 data;
 	int			 offset;	/* in the group, or -1 */
@@ -56,6 +57,7 @@ struct c2c_group {
 	pid_t			 pid;		/* if it is one process's mapping, else -1 */
 	const char		*name;		/* may be NULL */
 	enum c2c_sharing	 sharing;	/* of a line */
+	bool			 in_turns;	/* its threads were seldom at it together */
 
 	struct id_pool		 accesses;	/* by offset, then by count */
 	struct id_pool		 threads;
@@ -90,6 +92,9 @@ void c2c_model__exit(struct c2c_model *model);
 const char *c2c_model__srcline(struct c2c_model *model, const struct mem_site *site);
 const char *mem_site__symbol(const struct mem_site *site);
 const char *mem_site__dso(const struct mem_site *site);
+/* The bytes that its instruction touches: 0 if not known, or -ENOMEM. */
+int c2c_model__access_size(struct c2c_model *model, const struct c2c_access *access);
+
 /* The first access to a line at @offset or after it. */
 const struct c2c_access *c2c_group__access_at(const struct c2c_group *group, int offset);
 

@@ -150,7 +150,7 @@ static void fill_bands(struct c2c_overview *overview, struct c2c_model *model,
 
 		band->all[row * C2C_HEAT_COLUMNS + column]++;
 		band->counted[row * C2C_HEAT_COLUMNS + column] +=
-			model->count(&mem_sample__source(&sample)->stats);
+			!!mem_sample__count(&sample, model->count);
 	}
 }
 

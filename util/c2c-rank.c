@@ -17,6 +17,7 @@ static int count_keys(struct c2c_table *table, struct c2c_keys *keys, c2c_count_
 	const struct mem_log *log = keys->log;
 	bool *counts = calloc(log->sources.nr + 1, sizeof(*counts));
 	int err = counts ? c2c_table__init(table, keys) : -ENOMEM;
+	bool is_time = c2c_count__is_time(count);
 	struct c2c_key key;
 
 	for (size_t i = 0; !err && i < log->sources.nr; i++) {
@@ -32,7 +33,9 @@ static int count_keys(struct c2c_table *table, struct c2c_keys *keys, c2c_count_
 		if (err)
 			break;
 
-		value = counts[mem_sample__get(&sample, MEM_SOURCE)];
+		value = counts[mem_sample__source_id(&sample)];
+		if (value && is_time)
+			value = mem_sample__cost(&sample) & ~PRESENT;
 		if (!value && !with_zero)
 			continue;
 
@@ -124,9 +127,9 @@ void c2c_ranking__exit(struct c2c_ranking *ranking)
 	c2c_table__exit(&ranking->positions);
 }
 
-static u64 count_snoops(const struct c2c_stats *stats)
+static u64 count_contended(const struct c2c_stats *stats)
 {
-	return stats->tot_hitm + stats->tot_peer;
+	return stats->tot_hitm + stats->tot_peer + stats->shared;
 }
 
 int c2c_shared_lines(struct c2c_keys *keys, u64 *nr_lines, struct c2c_stats *stats)
@@ -134,7 +137,7 @@ int c2c_shared_lines(struct c2c_keys *keys, u64 *nr_lines, struct c2c_stats *sta
 	const struct mem_log *log = keys->log;
 	u64 *samples = calloc(log->sources.nr + 1, sizeof(*samples));
 	struct c2c_table shared = { .nr_spaces = 0 };
-	int err = samples ? count_keys(&shared, keys, count_snoops, false) : -ENOMEM;
+	int err = samples ? count_keys(&shared, keys, count_contended, false) : -ENOMEM;
 
 	for (u32 space = 0; !err && space < shared.nr_spaces; space++)
 		*nr_lines += shared.spaces[space].nr;
@@ -143,11 +146,10 @@ int c2c_shared_lines(struct c2c_keys *keys, u64 *nr_lines, struct c2c_stats *sta
 		mem_log__for_each(log, sample) {
 			struct c2c_key key = c2c_keys__block(keys, &sample, keys->line_size);
 
-			samples[mem_sample__get(&sample, MEM_SOURCE)] +=
-				!!c2c_table__get(&shared, key);
+			samples[mem_sample__source_id(&sample)] += !!c2c_table__get(&shared, key);
 		}
 		for (size_t i = 0; i < log->sources.nr; i++)
-			mem_source__add(log->sources.items[i], samples[i], stats);
+			mem_source__add(log->sources.items[i], samples[i], 0, stats);
 	}
 
 	c2c_table__exit(&shared);

@@ -44,7 +44,7 @@ static inline ssize_t c2c_ranking__find(const struct c2c_ranking *ranking,
 	return err ?: (ssize_t)c2c_table__get(&ranking->positions, key);
 }
 
-/* Counts the lines that have a HITM or a peer snoop, and sums all their samples. */
+/* Counts the lines with a HITM, a peer snoop or a shared access, and all their samples. */
 int c2c_shared_lines(struct c2c_keys *keys, u64 *nr_lines, struct c2c_stats *stats);
 
 #endif /* __PERF_C2C_RANK_H */

@@ -4,7 +4,8 @@
  * are on the same item. Each written item can give evidence of both kinds:
  *
  * - true: its samples from threads other than its main user;
- * - false: the samples on the line from threads that keep off the item.
+ * - false: the samples on the line from threads that keep off the item, or, if it has
+ *   one writer, those on items that have another, as a ring's head and tail do.
  *
  * Every step needs more than one sample, so that a stray one decides nothing.
  */
@@ -18,6 +19,8 @@
 #define MIN_SAMPLES	6
 #define MIN_WRITES	2
 #define MIN_EVIDENCE	3
+/* With this many samples, threads that ran side by side would have been seen to. */
+#define MANY_SAMPLES	50
 /* Less than one part in this many counts as stray. */
 #define STRAY_RATIO	20
 
@@ -31,6 +34,8 @@ const char * const c2c_sharing_names[C2C_NR_SHARING] = {
 
 struct line {
 	u64	*thread_samples;
+	u64	*owned_samples;		/* by thread, on the items that it alone writes */
+	u64	 all_owned_samples;
 	size_t	 nr_threads;
 	u64	 samples;
 	u64	 hitms;
@@ -45,6 +50,8 @@ struct item {
 	u64		  stores;
 	u64		  atomics;
 	u64		  hitms;
+	u64		  main_writer;	/* the most writes of one thread */
+	u32		  owner;	/* that thread */
 };
 
 static bool is_stray(u64 part, u64 whole)
@@ -66,10 +73,16 @@ static bool item__next(struct item *item, struct c2c_use **end)
 
 	*item = (struct item) { .uses = uses };
 	for (; uses < end && (*uses)->item == item->uses[0]->item; uses++, item->nr++) {
+		u64 writes = (*uses)->stores + (*uses)->atomics + (*uses)->updates;
+
+		if (writes > item->main_writer) {
+			item->main_writer = writes;
+			item->owner = (*uses)->thread;
+		}
 		item->samples += (*uses)->samples;
 		item->main_user = max(item->main_user, (*uses)->samples);
 		item->stores += (*uses)->stores;
-		item->atomics += (*uses)->atomics;
+		item->atomics += (*uses)->atomics + (*uses)->updates;
 		item->hitms += (*uses)->hitms;
 	}
 	return item->nr;
@@ -80,6 +93,19 @@ static bool item__is_written(const struct item *item, const struct line *line)
 {
 	return item->stores + item->atomics >= MIN_WRITES ||
 	       (!line->has_stores && item->hitms && line->hitms >= MIN_WRITES);
+}
+
+static bool item__has_owner(const struct item *item)
+{
+	u64 writes = item->stores + item->atomics;
+
+	return item->main_writer >= MIN_SAMPLES && is_stray(writes - item->main_writer, writes);
+}
+
+static u64 item__rival_evidence(const struct item *item, const struct line *line)
+{
+	return item__has_owner(item) ?
+	       min(item->samples, line->all_owned_samples - line->owned_samples[item->owner]) : 0;
 }
 
 static u64 item__false_evidence(const struct item *item, const struct line *line)
@@ -131,7 +157,7 @@ static enum c2c_sharing weigh(struct c2c_use **uses, size_t nr, const struct lin
 		/* One stray sample on each of many items must not add up. */
 		if (together < MIN_WRITES)
 			together = 0;
-		apart = item__false_evidence(&item, line);
+		apart = max(item__false_evidence(&item, line), item__rival_evidence(&item, line));
 		for_false += apart;
 		for_true += together;
 		written = true;
@@ -156,7 +182,7 @@ static enum c2c_sharing weigh(struct c2c_use **uses, size_t nr, const struct lin
 
 int c2c_sharing__judge(struct c2c_use **uses, size_t nr, size_t nr_threads)
 {
-	struct line line = { calloc(nr_threads + 1, sizeof(u64)), .nr_threads = nr_threads };
+	struct line line = { calloc(2 * nr_threads + 1, sizeof(u64)), .nr_threads = nr_threads };
 	struct item item = { .uses = uses };
 	enum c2c_sharing sharing;
 	u64 main_thread = 0;
@@ -164,11 +190,16 @@ int c2c_sharing__judge(struct c2c_use **uses, size_t nr, size_t nr_threads)
 	if (!line.thread_samples)
 		return -ENOMEM;
 
+	line.owned_samples = line.thread_samples + nr_threads;
 	qsort(uses, nr, sizeof(*uses), use_cmp);
 	while (item__next(&item, uses + nr)) {
 		line.samples += item.samples;
 		line.hitms += item.hitms;
 		line.has_stores |= item.stores >= MIN_WRITES;
+		if (item__has_owner(&item)) {
+			line.owned_samples[item.owner] += item.samples;
+			line.all_owned_samples += item.samples;
+		}
 	}
 	for (size_t i = 0; i < nr; i++) {
 		line.thread_samples[uses[i]->thread] += uses[i]->samples;
@@ -184,4 +215,12 @@ int c2c_sharing__judge(struct c2c_use **uses, size_t nr, size_t nr_threads)
 
 	free(line.thread_samples);
 	return sharing;
+}
+
+enum c2c_sharing c2c_sharing__confirm(enum c2c_sharing verdict, u64 samples, u64 shared)
+{
+	if (verdict == C2C_SHARING_NONE || shared >= MIN_SAMPLES)
+		return verdict;
+
+	return shared || samples < MANY_SAMPLES ? C2C_SHARING_UNKNOWN : C2C_SHARING_NONE;
 }

@@ -26,6 +26,7 @@ struct c2c_use {
 	u64	loads;
 	u64	stores;
 	u64	atomics;	/* locked loads, which write as well */
+	u64	updates;	/* loads with a store to follow */
 	u64	hitms;
 
 	/* Set with the verdict, alike for all uses of an item. */
@@ -35,5 +36,8 @@ struct c2c_use {
 
 /* Sorts @uses by item. Returns an enum c2c_sharing, or -ENOMEM. */
 int c2c_sharing__judge(struct c2c_use **uses, size_t nr, size_t nr_threads);
+
+/* Without HITMs, a verdict stands only if enough of the line's @samples are @shared. */
+enum c2c_sharing c2c_sharing__confirm(enum c2c_sharing verdict, u64 samples, u64 shared);
 
 #endif /* __PERF_C2C_SHARING_H */

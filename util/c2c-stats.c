@@ -135,3 +135,23 @@ u64 c2c_stats__load_mem(const struct c2c_stats *stats)
 {
 	return c2c_stats__load_miss(stats) + stats->ld_cxl + stats->ld_pmem + stats->ld_llc_unknown;
 }
+
+u64 c2c_stats__locks(const struct c2c_stats *stats)
+{
+	return stats->locks;
+}
+
+u64 c2c_stats__shared(const struct c2c_stats *stats)
+{
+	return stats->shared;
+}
+
+u64 c2c_stats__time(const struct c2c_stats *stats)
+{
+	return stats->time;
+}
+
+u64 c2c_stats__shared_time(const struct c2c_stats *stats)
+{
+	return stats->shared_time;
+}

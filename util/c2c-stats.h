@@ -2,6 +2,7 @@
 #ifndef __PERF_C2C_STATS_H
 #define __PERF_C2C_STATS_H
 
+#include <stdbool.h>
 #include <linux/types.h>
 
 #include "mem-events.h"
@@ -32,6 +33,17 @@ u64 c2c_stats__load_hit(const struct c2c_stats *stats);
 u64 c2c_stats__load_miss(const struct c2c_stats *stats);
 /* Loads that left the caches, for DRAM, a slower tier, or nobody knows what. */
 u64 c2c_stats__load_mem(const struct c2c_stats *stats);
+
+u64 c2c_stats__locks(const struct c2c_stats *stats);
+u64 c2c_stats__shared(const struct c2c_stats *stats);
+u64 c2c_stats__time(const struct c2c_stats *stats);
+u64 c2c_stats__shared_time(const struct c2c_stats *stats);
+
+/* Whether @count adds up the samples' time, and not the samples. */
+static inline bool c2c_count__is_time(c2c_count_fn count)
+{
+	return count == c2c_stats__time || count == c2c_stats__shared_time;
+}
 
 /* A share of nothing is 0. */
 static inline double c2c_percent(u64 part, u64 whole)

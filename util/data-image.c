@@ -273,6 +273,11 @@ const struct data_symbol *data_image__symbol(const struct data_image *image, u64
 		       symbol_contains);
 }
 
+struct Elf *data_image__file(const struct data_image *image, size_t i)
+{
+	return i < image->nr_files ? image->files[i] : NULL;
+}
+
 struct data_dwarf *data_image__dwarf(struct data_image *image)
 {
 	for (size_t i = 0; !image->tried_dwarf && !image->dwarf && i < image->nr_files; i++)

@@ -13,6 +13,7 @@
  */
 struct data_dwarf;
 struct data_image;
+struct Elf;
 struct map;
 
 struct data_symbol {
@@ -30,6 +31,9 @@ void data_image__delete(struct data_image *image);
 bool data_image__bias(const struct data_image *image, struct map *map, u64 *bias);
 bool data_image__contains(const struct data_image *image, u64 addr);
 const struct data_symbol *data_image__symbol(const struct data_image *image, u64 addr);
+/* The program and its debug files, counted from 0. NULL after the last. */
+struct Elf *data_image__file(const struct data_image *image, size_t i);
+
 /* NULL without debug information. */
 struct data_dwarf *data_image__dwarf(struct data_image *image);
 #else

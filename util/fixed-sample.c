@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stddef.h>
 #include <string.h>
+#include <linux/bitops.h>
 #include <linux/build_bug.h>
 #include <linux/kernel.h>
 
@@ -46,30 +47,52 @@ void fixed_sample__init(struct fixed_sample *parser, struct evsel *evsel, union 
 
 	*parser = (struct fixed_sample) { .weight_struct = left & PERF_SAMPLE_WEIGHT_STRUCT };
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		if (words[i].bits == PERF_SAMPLE_WEIGHT_TYPE)
+			parser->regs_at = parser->nr_words;
 		if (left & words[i].bits)
 			parser->offsets[parser->nr_words++] = words[i].offset;
 		left &= ~words[i].bits;
 	}
 
-	if (left || evsel->needs_swap || evsel->id_pos != evlist__id_pos(evsel->evlist) ||
+	if ((left & ~PERF_SAMPLE_REGS_USER) || evsel->needs_swap ||
+	    evsel->id_pos != evlist__id_pos(evsel->evlist) ||
 	    evsel__parse_sample(evsel, event, &first))
 		return;
 
 	parser->usable = true;
 	parser->sample = first;
+	if (left) {
+		parser->regs.mask = evsel->core.attr.sample_regs_user;
+		parser->regs_size = 1 + hweight64(parser->regs.mask);
+		parser->sample.user_regs = &parser->regs;
+	}
 	perf_sample__exit(&first);
 }
 
 struct perf_sample *fixed_sample__parse(struct fixed_sample *parser, union perf_event *event)
 {
 	struct perf_sample *sample = &parser->sample;
-	unsigned int nr_words = parser->nr_words;
+	unsigned int nr_words = parser->nr_words, regs_at = parser->regs_at;
+	const __u64 *word = event->sample.array;
 
-	if (!parser->usable || event->header.size < sizeof(event->header) + nr_words * sizeof(u64))
+	if (!parser->usable || event->header.size < sizeof(event->header) +
+						    (nr_words + parser->regs_size) * sizeof(u64))
 		return NULL;
 
-	for (unsigned int i = 0; i < nr_words; i++)
-		memcpy((void *)sample + parser->offsets[i], &event->sample.array[i], sizeof(u64));
+	if (parser->regs_size) {
+		parser->regs.abi = word[regs_at];
+		parser->regs.regs = (u64 *)&word[regs_at + 1];
+		parser->regs.cache_mask = 0;
+		/* A kernel thread has none. */
+		if (!parser->regs.abi)
+			return NULL;
+	}
+
+	for (unsigned int i = 0; i < regs_at; i++)
+		memcpy((void *)sample + parser->offsets[i], &word[i], sizeof(u64));
+	word += parser->regs_size;
+	for (unsigned int i = regs_at; i < nr_words; i++)
+		memcpy((void *)sample + parser->offsets[i], &word[i], sizeof(u64));
 
 	sample->misc = event->header.misc;
 	sample->cpumode = event->header.misc & PERF_RECORD_MISC_CPUMODE_MASK;

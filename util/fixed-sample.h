@@ -13,14 +13,18 @@ union perf_event;
 
 /*
  * A parser for the samples of one event, if all their fields are single words, as
- * they are without call chains. It copies those into a sample that is kept, where
- * evsel__parse_sample() would clear one and test every bit of sample_type.
+ * they are without call chains, or user registers. It copies those into a sample that is
+ * kept, where evsel__parse_sample() would clear one and test every bit of sample_type.
  */
 struct fixed_sample {
 	bool			usable;
 	bool			weight_struct;
 	unsigned int		nr_words;
 	u16			offsets[FIXED_SAMPLE_MAX_WORDS];	/* in @sample */
+	/* The user registers, with their ABI, take @regs_size words after @regs_at others. */
+	unsigned int		regs_at;
+	unsigned int		regs_size;
+	struct regs_dump	regs;
 	struct perf_sample	sample;
 };
 

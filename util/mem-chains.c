@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <elf.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -119,7 +120,8 @@ s64 mem_chains__add(struct mem_chains *chains, struct mem_resolver *resolver,
 		return MEM_NO_CHAIN;
 
 	/* Such a chain depends on more than its addresses. */
-	if (sample->branch_stack || sample->user_regs)
+	if (sample->branch_stack || sample->user_stack.size ||
+	    (sample->user_regs && thread__e_machine(task->thread, NULL, NULL) == EM_AARCH64))
 		return resolve(chains, resolver->machine, sample, &frame) ?: (s64)frame->id;
 
 	if (!chains->recent)

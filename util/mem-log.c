@@ -67,46 +67,83 @@ static int source__decode(struct mem_source *source, u64 addr, struct map *data,
 	return 0;
 }
 
-static struct mem_source *findnew_source(struct mem_log *log, struct perf_sample *sample,
-					 struct map *data, struct map *code)
+static struct mem_source *source__new(struct mem_log *log, const struct mem_source *decoded,
+				      bool shared)
 {
-	unsigned int variant = (sample->addr ? 0 : MEM_SOURCE_NO_ADDR) |
-			       (data && code ? 0 : MEM_SOURCE_NO_MAP) |
-			       (is_not_memory(sample) ? MEM_SOURCE_NOT_MEMORY : 0);
-	struct u64_table *table = &log->sources_by_value[variant];
-	struct mem_source *source = u64_table__get_ptr(table, sample->data_src);
+	struct mem_source *source = id_pool__new(&log->sources, sizeof(*source));
 
-	if (source)
-		return source;
-
-	source = id_pool__new(&log->sources, sizeof(*source));
 	if (!source)
 		return NULL;
 
+	*source = *decoded;
 	source->id = log->sources.nr - 1;
-	source->data_src = sample->data_src;
-	if (source__decode(source, sample->addr, data, code))
-		return NULL;
-	if (variant & MEM_SOURCE_NOT_MEMORY)
-		source->stats.noparse = 0;
-
+	source->stats.shared = shared;
 	for (unsigned int i = 0; i < C2C_NR_COUNTERS; i++) {
 		if (((u64 *)&source->stats)[i])
 			source->counters[source->nr_counters++] = i;
 	}
+
+	source->stats.time = log->cost_column == MEM_PERIOD ||
+			     (source->stats.load && !source->stats.ld_noadrs);
+	source->stats.shared_time = shared && source->stats.time;
+	return source;
+}
+
+static struct mem_source *findnew_source(struct mem_log *log, const struct mem_access *access,
+					 struct map *data)
+{
+	struct perf_sample *sample = access->sample;
+	struct map *code = access->site->region->map;
+	unsigned int variant = (sample->addr ? 0 : MEM_SOURCE_NO_ADDR) |
+			       (data && code ? 0 : MEM_SOURCE_NO_MAP) |
+			       (is_not_memory(sample) ? MEM_SOURCE_NOT_MEMORY : 0) |
+			       (access->updates ? MEM_SOURCE_UPDATES : 0);
+	struct u64_table *table = &log->sources_by_value[variant];
+	struct mem_source *source = u64_table__get_ptr(table, sample->data_src);
+	struct mem_source decoded;
+
+	if (source)
+		return source;
+
+	decoded = (struct mem_source) { .data_src = sample->data_src };
+	if (source__decode(&decoded, sample->addr, data, code))
+		return NULL;
+	if (variant & MEM_SOURCE_NOT_MEMORY)
+		decoded.stats.noparse = 0;
+	decoded.stats.updates = access->updates;
+
+	source = source__new(log, &decoded, false);
+	if (!source || !source__new(log, &decoded, true))
+		return NULL;
 	return u64_table__set_ptr(table, sample->data_src, source) ? NULL : source;
 }
 
-static int add_sample(struct mem_recording *rec, struct perf_sample *sample,
-		      struct mem_task *task, struct mem_site *site)
+static int add_sample(struct mem_recording *rec, const struct mem_access *access)
 {
-	struct mem_region *region = mem_resolver__data(&rec->resolver, task, site, sample->addr);
+	struct perf_sample *sample = access->sample;
+	struct mem_task *task = access->task;
+	struct mem_site *site = access->site;
 	struct mem_log *log = rec__log(rec);
 	unsigned int i = log->nr_pending;
+	struct mem_region *region;
 	struct mem_source *source;
 	s64 chain = MEM_NO_CHAIN;
 
-	source = region ? findnew_source(log, sample, region->map, site->region->map) : NULL;
+	log->total_period += sample->period;
+	if (sample->time != (u64)-1) {
+		log->first_time = min(log->first_time, sample->time);
+		log->last_time = max(log->last_time, sample->time);
+	}
+
+	/* Such time is a part of the whole, but of no group. */
+	if (access->cause != MEM_ATTRIBUTED) {
+		log->totals.nr_entries++;
+		log->totals.time += sample->period;
+		return 0;
+	}
+
+	region = mem_resolver__data(&rec->resolver, task, site, sample->addr);
+	source = region ? findnew_source(log, access, region->map) : NULL;
 	if (!source)
 		return -ENOMEM;
 
@@ -114,13 +151,6 @@ static int add_sample(struct mem_recording *rec, struct perf_sample *sample,
 		chain = mem_chains__add(&log->chains, &rec->resolver, task, sample);
 	if (chain < 0)
 		return chain;
-
-	source->nr_samples++;
-	log->total_period += sample->period;
-	if (sample->time != (u64)-1) {
-		log->first_time = min(log->first_time, sample->time);
-		log->last_time = max(log->last_time, sample->time);
-	}
 
 	log->pending[MEM_TIME][i]	= sample->time;
 	log->pending[MEM_ADDR][i]	= sample->addr;
@@ -136,6 +166,9 @@ static int add_sample(struct mem_recording *rec, struct perf_sample *sample,
 	log->pending[MEM_SOURCE][i]	= source->id;
 	log->pending[MEM_CHAIN][i]	= chain;
 
+	source->nr_samples++;
+	source->cost += log->pending[log->cost_column][i];
+
 	return ++log->nr_pending == MEM_BLOCK_SAMPLES ? pack_pending(log) : 0;
 }
 
@@ -143,6 +176,7 @@ static int begin(struct mem_recording *rec)
 {
 	struct mem_log *log = rec__log(rec);
 
+	log->cost_column = mem_recording__is_timer(rec) ? MEM_PERIOD : MEM_WEIGHT;
 	return log->begin ? log->begin(log) : 0;
 }
 
@@ -169,9 +203,20 @@ int mem_log__read(struct mem_log *log)
 	for (size_t i = 0; i < log->sources.nr; i++) {
 		struct mem_source *source = log->sources.items[i];
 
-		mem_source__add(source, source->nr_samples, &log->totals);
+		mem_source__add(source, source->nr_samples, source->cost, &log->totals);
 	}
 	return err;
+}
+
+void mem_log__mark_shared(struct mem_log *log, const struct mem_sample *s)
+{
+	struct mem_block *block = (struct mem_block *)s->block;
+
+	if (__test_and_set_bit(s->i, block->shared))
+		return;
+
+	log->totals.shared++;
+	log->totals.shared_time += mem_sample__count(s, c2c_stats__shared_time);
 }
 
 void mem_log__exit(struct mem_log *log)

@@ -3,6 +3,7 @@
 #define __PERF_MEM_LOG_H
 
 #include <stdbool.h>
+#include <linux/bitmap.h>
 #include <linux/types.h>
 
 #include "c2c-stats.h"
@@ -39,14 +40,19 @@ struct mem_block {
 	struct mem_block	*next;
 	unsigned int		 nr;
 	struct packed_column	 columns[MEM_NR_COLUMNS];
+	DECLARE_BITMAP(shared, MEM_BLOCK_SAMPLES);
 	u8			 bytes[];
 };
 
-/* What samples with one data source add to the counters. */
+/*
+ * What samples with one data source add to the counters. Those of time are 1 if they
+ * add theirs. The next ID is its twin, for the samples that are marked as shared.
+ */
 struct mem_source {
 	struct c2c_stats stats;
 	u64		 data_src;
 	u64		 nr_samples;
+	u64		 cost;		/* the sum of theirs */
 	u32		 id;
 	u8		 nr_counters;
 	u8		 counters[C2C_NR_COUNTERS];	/* those of @stats that are 1 */
@@ -57,7 +63,8 @@ enum {
 	MEM_SOURCE_NO_ADDR	= 1,
 	MEM_SOURCE_NO_MAP	= 2,
 	MEM_SOURCE_NOT_MEMORY	= 4,
-	MEM_SOURCE_VARIANTS	= 8,
+	MEM_SOURCE_UPDATES	= 8,
+	MEM_SOURCE_VARIANTS	= 16,
 };
 
 struct mem_log {
@@ -73,6 +80,8 @@ struct mem_log {
 	u64			 total_period;
 	u64			 first_time;
 	u64			 last_time;
+	enum mem_column		 cost_column;
+	bool			 has_shared;	/* c2c_shared__mark() has run */
 
 	struct u64_table	 sources_by_value[MEM_SOURCE_VARIANTS];
 	struct mem_block	**last_block;
@@ -135,19 +144,47 @@ static inline struct mem_region *mem_sample__region(const struct mem_sample *s)
 	return s->log->rec.resolver.regions.items[mem_sample__get(s, MEM_REGION)];
 }
 
-static inline struct mem_source *mem_sample__source(const struct mem_sample *s)
+static inline u32 mem_sample__source_id(const struct mem_sample *s)
 {
-	return s->log->sources.items[mem_sample__get(s, MEM_SOURCE)];
+	return mem_sample__get(s, MEM_SOURCE) + !!test_bit(s->i, s->block->shared);
 }
 
-/* Like c2c_add_stats() @times over, without adding all the zeroes. */
-static inline void mem_source__add(const struct mem_source *source, u64 times,
+static inline struct mem_source *mem_sample__source(const struct mem_sample *s)
+{
+	return s->log->sources.items[mem_sample__source_id(s)];
+}
+
+/* A timer sample's nanoseconds, or else the latency. */
+static inline u64 mem_sample__cost(const struct mem_sample *s)
+{
+	return mem_sample__get(s, s->log->cost_column);
+}
+
+/* What the sample adds to @count. */
+static inline u64 mem_sample__count(const struct mem_sample *s, c2c_count_fn count)
+{
+	u64 counts = count(&mem_sample__source(s)->stats);
+
+	return counts && c2c_count__is_time(count) ? mem_sample__cost(s) : counts;
+}
+
+void mem_log__mark_shared(struct mem_log *log, const struct mem_sample *s);
+
+/* Like c2c_add_stats() for @times samples that cost @cost in all, but without the zeroes. */
+static inline void mem_source__add(const struct mem_source *source, u64 times, u64 cost,
 				   struct c2c_stats *stats)
 {
 	u64 *counters = (u64 *)stats;
 
 	for (unsigned int i = 0, nr = source->nr_counters; i < nr; i++)
 		counters[source->counters[i]] += times;
+	stats->time += source->stats.time * cost;
+	stats->shared_time += source->stats.shared_time * cost;
+}
+
+static inline void mem_sample__add(const struct mem_sample *s, struct c2c_stats *stats)
+{
+	mem_source__add(mem_sample__source(s), 1, mem_sample__cost(s), stats);
 }
 
 #endif /* __PERF_MEM_LOG_H */

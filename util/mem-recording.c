@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <linux/err.h>
 #include <linux/zalloc.h>
 #include <perf/cpumap.h>
@@ -15,6 +16,8 @@
 #include "fixed-sample.h"
 #include "hist.h"
 #include "mem-recording.h"
+#include "mem-timer.h"
+#include "paragraph.h"
 #include "session.h"
 #include "symbol.h"
 #include "time-utils.h"
@@ -81,9 +84,14 @@ static u64 trace_period(struct perf_session *session)
 
 static int begin(struct mem_recording *rec)
 {
+	struct stat st;
 	int err;
 
 	rec->begun = true;
+	rec->sampler = mem_sampler__find(rec->session->evlist);
+	if (!fstat(perf_data__fd(&rec->data), &st) && S_ISREG(st.st_mode))
+		rec->code.recorded = st.st_mtime;
+
 	err = mem_topology__init(&rec->topology, perf_session__env(rec->session));
 	if (!err && rec->filter.cpu_list)
 		err = parse_cpu_list(rec);
@@ -97,9 +105,9 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 {
 	struct mem_recording *rec = tool__recording(tool);
 	union perf_mem_data_src src = { .val = sample->data_src };
-	struct mem_task *task;
-	struct mem_site *site;
+	struct mem_access access = { .sample = sample };
 	bool known_cpu;
+	int err;
 
 	if (!rec->begun) {
 		rec->begin_err = begin(rec);
@@ -115,6 +123,7 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 	rec->nr_unknown_cpu += !known_cpu && sample->cpu != (u32)-1;
 	rec->has_addr |= sample->addr != 0;
 	rec->has_data_src |= src.mem_op > PERF_MEM_OP_NA;
+	rec->has_snoop |= src.mem_snoop > PERF_MEM_SNOOP_NA || src.mem_snoopx;
 	if (!sample->period && rec->session->auxtrace)
 		sample->period = trace_period(rec->session);
 
@@ -123,20 +132,29 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 	if (rec->ranges && perf_time__ranges_skip_sample(rec->ranges, rec->nr_ranges, sample->time))
 		return 0;
 
-	task = mem_resolver__task(&rec->resolver, sample);
-	if (!task)
+	access.task = mem_resolver__task(&rec->resolver, sample);
+	if (!access.task)
 		return -ENOMEM;
-	if (task->filtered)
+	if (access.task->filtered)
 		return 0;
 
-	if (rec->by_function)
-		site = mem_resolver__function(&rec->resolver, task, sample);
-	else
-		site = mem_resolver__site(&rec->resolver, task, sample);
-	if (!site)
-		return -ENOMEM;
+	if (rec->sampler->adapt) {
+		err = rec->sampler->adapt(rec, &access);
+		if (err)
+			return err;
+	}
 
-	return site->filtered & USER_FILTERS ? 0 : rec->sample(rec, sample, task, site);
+	if (rec->by_function)
+		access.site = mem_resolver__function(&rec->resolver, access.task, sample);
+	else
+		access.site = mem_resolver__site(&rec->resolver, access.task, sample);
+	if (!access.site)
+		return -ENOMEM;
+	if (access.site->filtered & USER_FILTERS)
+		return 0;
+
+	rec->causes[access.cause]++;
+	return rec->sample(rec, &access);
 }
 
 static noinline struct fixed_sample *new_parser(struct mem_recording *rec, struct evsel *evsel,
@@ -273,6 +291,30 @@ u64 mem_recording__lost(const struct mem_recording *rec)
 	       max(rec->lost_in_total, evlist__stats(rec->session->evlist)->total_lost);
 }
 
+int mem_recording__size(struct mem_recording *rec, const struct evsel *evsel,
+			const struct mem_region *code, u64 ip, u64 data_src)
+{
+	union perf_mem_data_src src = { .val = data_src };
+
+	/* At that level of precision, PEBS gives the address of the next instruction. */
+	if (!(src.mem_op & (PERF_MEM_OP_LOAD | PERF_MEM_OP_STORE)) ||
+	    (evsel->core.attr.precise_ip == 1 && evsel->core.attr.type == PERF_TYPE_RAW))
+		return 0;
+
+	return mem_code__size(&rec->code, code, ip, !(src.mem_op & PERF_MEM_OP_LOAD));
+}
+
+static void conclude_timer(const struct mem_recording *rec)
+{
+	struct paragraph p = { .fp = stderr };
+
+	mem_timer__describe_causes(rec, &p);
+	paragraph__print(&p, 0, 2);
+	mem_timer__describe_remedy(rec, &p);
+	paragraph__print(&p, 0, 2);
+	paragraph__exit(&p);
+}
+
 int mem_recording__conclude(struct mem_recording *rec)
 {
 	u64 lost = mem_recording__lost(rec);
@@ -282,6 +324,8 @@ int mem_recording__conclude(struct mem_recording *rec)
 
 	if (!rec->nr_samples)
 		fprintf(stderr, "%s has no samples.\n", path);
+	else if (mem_recording__is_timer(rec))
+		conclude_timer(rec);
 	else if (!rec->has_addr || !rec->has_data_src)
 		fprintf(stderr,
 			"%s has no %s%s%s. Record with 'perf c2c record' or 'perf mem record'.\n",
@@ -302,6 +346,7 @@ int mem_recording__conclude(struct mem_recording *rec)
 
 void mem_recording__exit(struct mem_recording *rec)
 {
+	mem_code__exit(&rec->code);
 	mem_resolver__exit(&rec->resolver);
 	mem_topology__exit(&rec->topology);
 	u64_table__free_values(&rec->parsers);

@@ -217,7 +217,7 @@ static void site__release(void *item)
 	map__put(site->map);
 }
 
-static struct mem_region *code_region(struct mem_resolver *resolver, struct mem_task *task,
+struct mem_region *mem_resolver__code(struct mem_resolver *resolver, struct mem_task *task,
 				      struct perf_sample *sample)
 {
 	struct mem_region *region = recent__find(&task->code, sample->cpumode, sample->ip);
@@ -238,7 +238,7 @@ static struct mem_region *code_region(struct mem_resolver *resolver, struct mem_
 struct mem_site *mem_resolver__site(struct mem_resolver *resolver, struct mem_task *task,
 				    struct perf_sample *sample)
 {
-	struct mem_region *region = code_region(resolver, task, sample);
+	struct mem_region *region = mem_resolver__code(resolver, task, sample);
 	struct addr_location al;
 	struct mem_site *site;
 
@@ -321,7 +321,7 @@ out:
 struct mem_site *mem_resolver__function(struct mem_resolver *resolver, struct mem_task *task,
 					struct perf_sample *sample)
 {
-	struct mem_region *region = code_region(resolver, task, sample);
+	struct mem_region *region = mem_resolver__code(resolver, task, sample);
 	struct mem_function *function;
 	struct u64_table *table;
 	u64 key;

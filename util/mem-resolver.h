@@ -92,6 +92,8 @@ static inline void mem_resolver__invalidate(struct mem_resolver *resolver)
 
 /* These return NULL when they run out of memory. */
 struct mem_task *mem_resolver__task(struct mem_resolver *resolver, struct perf_sample *sample);
+struct mem_region *mem_resolver__code(struct mem_resolver *resolver, struct mem_task *task,
+				      struct perf_sample *sample);
 struct mem_site *mem_resolver__site(struct mem_resolver *resolver, struct mem_task *task,
 				    struct perf_sample *sample);
 /*

@@ -53,7 +53,7 @@ void paragraph__print(struct paragraph *p, int indent, int hang)
 	for (int margin = indent; *text; margin = indent + hang) {
 		int len = line_length(text, PARAGRAPH_WIDTH - margin);
 
-		printf("%*s%.*s\n", margin, "", len, text);
+		fprintf(p->fp ?: stdout, "%*s%.*s\n", margin, "", len, text);
 		text = skip_spaces(text + len);
 	}
 	p->text.len = 0;

@@ -2,15 +2,17 @@
 #ifndef __PERF_PARAGRAPH_H
 #define __PERF_PARAGRAPH_H
 
+#include <stdio.h>
 #include <linux/compiler.h>
 
 #include "strbuf.h"
 
 #define PARAGRAPH_WIDTH 100
 
-/* Text that is put together in pieces, then wrapped to stdout. All zeroes is an empty one. */
+/* Text that is put together in pieces, then wrapped. All zeroes is an empty one. */
 struct paragraph {
 	struct strbuf	text;
+	FILE		*fp;	/* NULL for stdout */
 	int		err;	/* from any call so far */
 };
 

@@ -15,12 +15,13 @@ const VERDICTS = {
 		"help: write less often, or keep a copy for each thread."],
 	mixed: ["mixed sharing", "Some bytes are one thread's, and some are common to several. " +
 		"Move the first kind away, and write the second less often."],
-	none: ["no sharing", "The line has one thread, or no sign of a write."],
+	none: ["no sharing", "The line has one thread at a time, or no sign of a write."],
 	unknown: ["sharing unknown", "There are too few samples on this line to say."],
 };
 
 const CHANGES = { gone: "▼", better: "▽", same: "=", worse: "△", new: "▲" };
 const SIDES = ["before", "after"];
+const UNITS = { samples: "Events", cycles: "Cycles", nanoseconds: "CPU time" };
 
 /* Building blocks */
 
@@ -51,6 +52,10 @@ const hex = n => "0x" + n.toString(16);
 const nameOf = thing => thing.name ?? "[unknown]";
 const hitms = counts => (counts.lcl_hitm || 0) + (counts.rmt_hitm || 0);
 const note = text => el("p.faint", {}, text);
+const isTimer = report => report.sampler === "timer";
+const amount = (n, unit) => unit === "nanoseconds" ? `${(n / 1e6).toFixed(1)} ms` :
+	number(n) + (unit === "cycles" ? " cycles" : "");
+const share = (report, n) => `${percent(n, report.whole)} of ${report.whole_title}`;
 const verdictBadge = sharing => el("span.badge." + sharing, {}, VERDICTS[sharing][0]);
 const changeBadge = change => el("span.badge." + change, {}, `${CHANGES[change]} ${change}`);
 
@@ -147,18 +152,20 @@ function chooser(title, columns, rows, searchText, details) {
 
 /* One group */
 
-function useMark(use, place, labelled) {
-	const [, , loads, modified, stores] = use;
-	const parts = [["read", "R", loads - modified], ["hitm", "H", modified], ["write", "W", stores]];
+function useMark(use, place, labelled, timer) {
+	const [, , loads, modified, stores, updates] = use;
+	const parts = [["read", "R", loads - modified - updates], ["hitm", "H", modified],
+		       ["write", "W", stores + updates]];
 	const all = loads + stores;
+	const reads = timer ? plural(loads - updates, "read") :
+			      `${plural(loads, "read")} (${plural(modified, "HITM")})`;
 
-	return el("div.use", { style: place, title: `${plural(loads, "read")} (${plural(modified, "HITM")}), ` +
-						    plural(stores, "write") },
+	return el("div.use", { style: place, title: `${reads}, ${plural(stores + updates, "write")}` },
 		parts.filter(part => part[2]).map(([kind, letter, n]) =>
 			el("span." + kind, { style: `flex:${n} 1 0` }, labelled && n * 6 > all && letter)));
 }
 
-function linePicture(group) {
+function linePicture(group, timer) {
 	const items = [...new Set(group.uses.map(use => use[1]))].sort((a, b) => a - b);
 	const fields = new Map(group.fields.map(([item, size, name]) => [item, { size, name }]));
 	const threads = [...group.threads.keys()].filter(i => group.uses.some(use => use[0] === i))
@@ -189,12 +196,12 @@ function linePicture(group) {
 		grid.append(el("div.thread", { style: row, title: label }, label), el("div.lane", { style: row }));
 		for (const use of group.uses.filter(u => u[0] === index))
 			grid.append(useMark(use, `${span(use[1])};${row}`,
-					    threads.length <= 16 && sizes.get(use[1]) * 16 >= group.size));
+					    threads.length <= 16 && sizes.get(use[1]) * 16 >= group.size, timer));
 	});
 
 	return el("div", {}, el("div.picture", { tabindex: 0 }, grid), el("p.legend", {},
 		[["read", "R: reads"], ["hitm", "H: reads of a line that another core had modified (HITM)"],
-		 ["write", "W: writes"]].map(([kind, text]) => el("span", {}, el("i." + kind), text))),
+		 ["write", "W: writes"]].filter(([kind]) => !timer || kind !== "hitm").map(([kind, text]) => el("span", {}, el("i." + kind), text))),
 		group.nr_uses > group.uses.length &&
 			note(`Showing ${number(group.uses.length)} of ${number(group.nr_uses)} marks.`));
 }
@@ -208,8 +215,8 @@ function codeTable(report, group, narrow) {
 		!narrow && { title: "Threads", value: threads },
 		{ title: "Reads", kind: "number", value: a => a.counts.loads },
 		{ title: "Writes", kind: "number", value: a => a.counts.stores },
-		{ title: report.title, kind: "number", value: a => a.count },
-		!narrow && { title: "Latency", kind: "number", value: a => a.mean_latency },
+		{ title: report.title, kind: "number", value: a => a.count, show: a => amount(a.count, report.unit) },
+		!narrow && !isTimer(report) && { title: "Latency", kind: "number", value: a => a.mean_latency },
 	];
 
 	return el("div", {}, el("h3", {}, "Code"), table(columns.filter(Boolean), group.accesses),
@@ -221,7 +228,7 @@ function groupDetails(report, group, narrow) {
 	const nodes = (what, list) => list.length > 0 && `${what} node ${list.map(n => n.node).join(", ")}`;
 	const facts = [
 		`${report.group_by} at ${group.address}`,
-		`${percent(group.count, report.count)} of ${report.title}`,
+		share(report, group.count),
 		plural(group.counts.samples, "sample"),
 		nodes("touched from", group.cpu_nodes),
 		nodes("held by", group.memory_nodes),
@@ -231,7 +238,7 @@ function groupDetails(report, group, narrow) {
 		el("div.head", {}, el("h2", {}, nameOf(group), " ", group.sharing && verdictBadge(group.sharing)),
 			el("span.faint", {}, facts.filter(Boolean).join(" · "))),
 		group.sharing && el("p", {}, VERDICTS[group.sharing][1]),
-		group.uses && linePicture(group),
+		group.uses && linePicture(group, isTimer(report)),
 		codeTable(report, group, narrow),
 	];
 }
@@ -259,6 +266,19 @@ function placesCard(report, suffix) {
 
 	return card("Where the loads came from" + suffix, null, report.totals.loads ?
 		table(columns, Object.keys(PLACES).filter(loads)) : note("The recording has no loads."));
+}
+
+function causesCard(report, suffix) {
+	const { samples, causes } = report.unattributed;
+	const all = { attributed: report.totals.samples - samples, ...causes };
+	const columns = [
+		{ title: "Samples", kind: "label", value: cause => report.cause_names[cause] },
+		{ title: "Share", value: cause => meter(all[cause], report.totals.samples) },
+		{ title: "Count", kind: "number", value: cause => all[cause] },
+	];
+
+	return card("What the timer saw" + suffix, null, table(columns, Object.keys(all).filter(cause => all[cause])),
+		note("Only hardware can tell HITMs, cache levels, latencies and the memory's node."));
 }
 
 function nodesCard(report, suffix) {
@@ -321,6 +341,7 @@ function aboutRecording(report, prefix) {
 		note(prefix + facts.filter(Boolean).join(" · ")),
 		report.truncated && el("p.warning", {}, `${report.file} is truncated. This is the part that could be read.`),
 		report.lost_samples > 0 && el("p.warning", {}, `${report.file} lost ${plural(report.lost_samples, "sample")}.`),
+		!prefix && report.warnings.map(text => el("p.warning", {}, text)),
 	];
 }
 
@@ -331,7 +352,7 @@ function headline(report) {
 
 	if (!top)
 		return `Nothing to list by ${report.title}`;
-	return `${top.name ?? top.address ?? nameOf(top)} has ${percent(top.count, report.count)} of ${report.title}` +
+	return `${top.name ?? top.address ?? nameOf(top)} has ${share(report, top.count)}` +
 	       (top.sharing ? `: ${VERDICTS[top.sharing][0]}` : "");
 }
 
@@ -339,13 +360,17 @@ function reportPage(report) {
 	const columns = [
 		{ title: "Name", kind: "code", value: nameOf },
 		report.group_by === "line" && { title: "Verdict", value: g => g.sharing, show: g => verdictBadge(g.sharing) },
-		{ title: "Share of " + report.title, value: g => g.count, show: g => meter(g.count, report.count) },
+		{ title: "Share of " + report.whole_title, value: g => g.count, show: g => meter(g.count, report.whole) },
+		report.unit !== "samples" &&
+			{ title: "Time", kind: "number", value: g => g.count, show: g => amount(g.count, report.unit) },
 		{ title: "Loads", kind: "number", value: g => g.counts.loads },
 		{ title: "Stores", kind: "number", value: g => g.counts.stores },
-		{ title: "HITMs", kind: "number", value: g => hitms(g.counts) },
-		{ title: "Local DRAM", kind: "number", value: g => g.counts.lcl_dram },
-		{ title: "Remote DRAM", kind: "number", value: g => g.counts.rmt_dram },
-		{ title: "Latency", kind: "number", value: g => g.mean_latency },
+		...isTimer(report) ? [] : [
+			{ title: "HITMs", kind: "number", value: g => hitms(g.counts) },
+			{ title: "Local DRAM", kind: "number", value: g => g.counts.lcl_dram },
+			{ title: "Remote DRAM", kind: "number", value: g => g.counts.rmt_dram },
+			{ title: "Latency", kind: "number", value: g => g.mean_latency },
+		],
 		{ title: "Address", kind: "code.label", value: g => g.address.slice(2).padStart(16, "0"),
 		  show: g => g.address },
 	];
@@ -357,21 +382,24 @@ function reportPage(report) {
 		el("header", {}, note("perf c2c report"), el("h1", {}, headline(report)), aboutRecording(report, "")),
 		report.groups.length > 0 && chooser(`${listed}${plural(report.nr_groups, report.group_by)} by ${report.title}`,
 			columns.filter(Boolean), report.groups, searchText, group => groupDetails(report, group, false)),
-		el("div.pair", {}, placesCard(report, ""), nodesCard(report, "")),
+		isTimer(report) ? causesCard(report, "") : el("div.pair", {}, placesCard(report, ""), nodesCard(report, "")),
 		heatCard(report, ""),
 	];
 }
 
 function sideDetails(diff, report, group, side) {
 	const own = report.groups.filter(g => g.compared === diff.groups.indexOf(group));
-	const facts = [
-		plural(group.events[side], "estimated event"), plural(group.count[side], "sample"),
+	const facts = isTimer(report) ? [
+		amount(group.events[side], diff.unit), plural(group.count[side], "sample"),
+		`${group.percent_of_time[side].toFixed(1)}% of CPU time`,
+	] : [
+		plural(group.events[side], diff.unit === "cycles" ? "estimated cycle" : "estimated event"), plural(group.count[side], "sample"),
 		`${group.percent_of_loads[side].toFixed(1)}% of loads`,
 		`mean latency ${number(group.mean_latency[side])}`,
 	];
 
 	return el("div", {}, el("h3", {}, side.toUpperCase()), el("p", {}, facts.join(" · ")),
-		table([{ title: "Its loads came from", value: place => PLACES[place] },
+		!isTimer(report) && table([{ title: "Its loads came from", value: place => PLACES[place] },
 		       { title: "Share", value: place => meter(group[side][place], group[side].loads) }],
 		      Object.keys(PLACES).filter(place => group[side][place])),
 		el("h3", {}, own.length > 1 ? `The top one of its ${plural(own.length, report.group_by)}` : ""),
@@ -380,17 +408,19 @@ function sideDetails(diff, report, group, side) {
 }
 
 function diffPage(diff, reports) {
+	const timer = isTimer(reports[0]);
 	const peak = largest(diff.groups.flatMap(g => SIDES.map(side => g.events[side])));
 	const both = (key, show) => g => SIDES.map(side => show(g[key][side])).join(" → ");
 	const parts = g => [...g.fields, ...(diff.group_by === "function" ? [] : g.functions)];
 	const columns = [
 		{ title: "Name", kind: "code", value: nameOf },
 		{ title: "Change", value: g => g.change, show: g => changeBadge(g.change) },
-		...SIDES.map(side => ({ title: `Events ${side}`, value: g => g.events[side],
-					show: g => meter(g.events[side], peak, number(g.events[side])) })),
+		...SIDES.map(side => ({ title: `${UNITS[diff.unit]} ${side}`, value: g => g.events[side],
+					show: g => meter(g.events[side], peak, amount(g.events[side], diff.unit)) })),
 		{ title: "Samples", kind: "number", value: g => g.count.after, show: both("count", number) },
-		{ title: "Latency", kind: "number", value: g => g.mean_latency.after, show: both("mean_latency", number) },
-	];
+		!timer &&
+			{ title: "Latency", kind: "number", value: g => g.mean_latency.after, show: both("mean_latency", number) },
+	].filter(Boolean);
 	const details = group => [
 		el("div.head", {}, el("h2", {}, nameOf(group), " ", changeBadge(group.change)),
 			el("span.faint.code", {}, parts(group).slice(0, 8).join(", "))),
@@ -403,7 +433,7 @@ function diffPage(diff, reports) {
 			diff.warnings.map(text => el("p.warning", {}, text))),
 		diff.groups.length > 0 && chooser(`Changes in ${reports[0].title}, the largest first`, columns,
 			diff.groups, g => [nameOf(g), g.change, ...parts(g)], details),
-		[placesCard, heatCard, nodesCard].map(draw =>
+		(timer ? [causesCard, heatCard] : [placesCard, heatCard, nodesCard]).map(draw =>
 			el("div.pair", {}, SIDES.map((side, i) => draw(reports[i], ", " + side)))),
 	];
 }

@@ -1,0 +1,97 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Real programs, recorded by timer on this machine."""
+import json
+import re
+import shutil
+import subprocess
+from collections import defaultdict
+
+import pytest
+
+import races
+from program import SOURCES, Program, output
+
+two_cpus = pytest.mark.skipif(races.ONE_CPU, reason="sharing needs two CPUs")
+
+
+@two_cpus
+@pytest.mark.parametrize("mended", [False, True])
+@pytest.mark.parametrize("name", races.RACES)
+def test_verdict(perf, name, mended):
+    report = perf.report(perf.timer(*races.for_a_second(races.build(name, perf.home, mended))))
+    assert report["totals"]["loads"] + report["totals"]["stores"] > 50
+    assert races.is_right(name, mended, report), \
+        [(group["name"], group["sharing"], group["percent"]) for group in report["groups"]]
+
+
+def test_time_finds_the_table(perf):
+    path = perf.timer(races.build("gather", perf.home, False), 100)
+    top = perf.report(path, "-d", "time", "--group-by", "object")["groups"][0]
+    assert (top["name"], top["functions"][0]["name"]) == ("table", "steps")
+
+
+def test_threads_on_one_cpu_share_nothing(perf):
+    cpu = re.search(r"Cpus_allowed_list:\s*(\d+)", open("/proc/self/status").read())[1]
+    path = perf.timer("taskset", "-c", cpu, races.build("atomic-counters", perf.home, False), 600)
+    done = perf.c2c(path, "--format", "json")
+    assert json.loads(done.out)["groups"] == [] and "took turns on one CPU" in done.err
+    assert perf.report(path, "-d", "time")["groups"][0]["sharing"] == "none"
+    assert perf.run("c2c", "diff", "--check", path, path, ok=False).returncode == 2
+
+
+@two_cpus
+def test_diff_across_a_rebuild(perf):
+    for name, mended in ("before", False), ("after", True):
+        shutil.copy(races.build("atomic-counters", perf.home, mended), perf.home / "program")
+        perf.timer("./program", 1000).rename(perf.home / name)
+    assert re.match(r"Better: workers is gone; CPU time on shared lines went from [\d.]+ ms to 0.0",
+                    perf.run("c2c", "diff", "--check", "before", "after").out)
+    assert perf.run("c2c", "diff", "--check", "after", "before", ok=False).returncode == 1
+
+
+@two_cpus
+@pytest.mark.parametrize("command, variable", [
+    ("clang -O2 -pthread {}/atomic-counters.c -o program", "workers"),
+    ("gcc -O0 -pthread {}/plain-counters.c -o program", "counters"),
+    ("gcc -O2 -pthread -s {}/atomic-counters.c -o program", None),
+    ("gcc -O2 -pthread -s -static {}/mutexes.c -o program", None),
+    ("go build -o program {}/counters.go", "main.counters"),
+    ("go build -ldflags=-s -o program {}/counters.go", None),
+    ("rustc -O -o program {}/counters.rs", "COUNTERS")])
+def test_other_compilers_and_stripped_files(perf, command, variable):
+    subprocess.run(command.format(SOURCES).split(), cwd=perf.home, env=perf.env, check=True)
+    top = perf.report(perf.timer(*races.for_a_second("./program")))["groups"][0]
+    assert top["sharing"] == "false" and (variable or "") in top["name"]
+    assert len({tid for access in top["accesses"] for tid in access["tids"]}) == 2
+
+
+def traced(path):
+    """By instruction, the (address, size, writes) that Valgrind saw, whose decoder is its own."""
+    trace = output("valgrind", "-q", "--tool=lackey", "--trace-mem=yes", "--log-fd=1", path, "2")
+    accesses = defaultdict(set)
+    for kind, address, size in re.findall(r"^(I | [LSM]) (\w+),(\d+)$", trace, re.M):
+        if kind == "I ":
+            touched = accesses[int(address, 16)]
+        else:
+            touched.add((int(address, 16), int(size), kind != " L"))
+    return accesses
+
+
+@pytest.mark.parametrize("compiler, flags", [
+    ("gcc", "-O0 -no-pie"), ("gcc", "-O2 -no-pie"), ("gcc", "-O2 -static"),
+    ("clang", "-O0 -static"), ("clang", "-O2 -no-pie")])
+def test_addresses_against_valgrind(perf, compiler, flags):
+    program = Program.compile("walks.c", perf.home / "walks", *flags.split(), "-g0",
+                              compiler=compiler)
+    truth = traced(program.path)
+    rows = perf.rows(perf.timer("-F", 10000, program.path, 12000), "ip,addr,size,op,sym,dso")
+
+    # The C library chooses its routines by CPU, and Valgrind's CPU is not this one.
+    own = set(re.findall(r"(\w+)\(.*\)\n\{", (SOURCES / "walks.c").read_text()))
+    checked = [row for row in rows if row["addr"] and row["dso"] == program.path and
+               (row["sym"] in own or truth.get(int(row["ip"], 16)))]
+    wrong = [row for row in checked if (int(row["addr"], 16), row["size"], row["op"] == "store")
+             not in truth[int(row["ip"], 16)]]
+    print(f"{compiler} {flags}: {len(wrong)} wrong of {len(checked)}, in {len(rows)} samples")
+    assert len({row["ip"] for row in checked}) > 20
+    assert len(wrong) <= len(checked) / 100, wrong[:5]
