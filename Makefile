@@ -24,7 +24,7 @@ test: ## run the test suite; TESTS= takes pytest's arguments
 test-lts: ## run the tests of the core features against Linux 6.12
 	@BASE=6.12 scripts/test
 
-fuzz: ## read RUNS (10000) damaged recordings under ASan and UBSan
+fuzz: ## read RUNS (10000) damaged recordings and programs under ASan and UBSan
 	@scripts/fuzz
 
 bench: all stock ## compare time and memory with stock perf, and measure the timer

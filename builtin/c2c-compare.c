@@ -5,6 +5,7 @@
 #include <subcmd/pager.h>
 
 #include "c2c-compare.h"
+#include "c2c-conflicts.h"
 #include "c2c-coverage.h"
 #include "c2c-display.h"
 #include "c2c-view.h"
@@ -121,7 +122,8 @@ int perf_c2c__diff(int argc, const char **argv)
 	if (parse_options(argc, argv, options, usage, 0) != C2C_NR_SIDES)
 		usage_with_options(usage, options);
 
-	if (read_both(&cmp, argv, &request, &view))
+	if (c2c_conflicts__check(&view, &request, C2C_GIVEN(DIFF, true)) ||
+	    read_both(&cmp, argv, &request, &view))
 		goto out;
 
 	/* A check is for scripts, which cannot leave a pager. */

@@ -85,10 +85,13 @@ double c2c_report__share(const struct c2c_report *report, u64 count)
 
 int c2c_view__flush(void)
 {
-	if (!fflush(stdout) && !ferror(stdout))
+	/* Of an earlier failure, errno no longer has the reason. */
+	if (fflush(stdout))
+		pr_err("Cannot write the report: %m\n");
+	else if (ferror(stdout))
+		pr_err("Cannot write the report\n");
+	else
 		return 0;
-
-	pr_err("Cannot write the report: %m\n");
 	return -EIO;
 }
 
@@ -107,6 +110,7 @@ int c2c_view__report(const struct c2c_view *view, const char *path,
 	if (!report)
 		return -1;
 
+	report->model.no_source = view->no_source;
 	if (view->format == C2C_FORMAT_TEXT)
 		setup_pager();
 

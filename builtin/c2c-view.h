@@ -23,6 +23,7 @@ struct c2c_view {
 	enum c2c_format		format;
 	enum c2c_group_by	by;
 	bool			explain;
+	bool			no_source;
 };
 
 int c2c_parse_format(const struct option *opt, const char *arg, int unset);

@@ -9,6 +9,7 @@
 #include "mem-dump-fields.h"
 #include "mem-dump-writer.h"
 #include "mem-options.h"
+#include "out-of-memory.h"
 #include "util/config.h"
 #include "util/debug.h"
 #include "util/evsel.h"
@@ -254,6 +255,7 @@ int cmd_mem_dump(int argc, const char **argv)
 	struct dump_fields fields = { .nr = 0 };
 	int err;
 
+	out_of_memory__make_fatal();
 	mem_recording__init(&dump.rec);
 	dump.rec.begin = print_header;
 	dump.rec.sample = print_sample;

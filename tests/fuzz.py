@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """Reads seeded truncations and byte flips of our fixtures: fuzz.py PERF DIR RUNS JOBS.
 
-A run fails if perf crashes, trips a sanitizer, passes a cap, or fails without a message.
+Even seeds damage a recording, and odd ones the program or debug file that a recording names.
+A run fails if perf crashes, leaks, trips a sanitizer, passes a cap, or fails without a message.
 Its input is then left in DIR.
 """
 import random
@@ -12,6 +13,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import damaged_elf
 import synthetic as s
 from drivers import HITM
 from program import Program
@@ -20,7 +22,7 @@ from workloads import HEAP, counting, scattered
 
 SECONDS = 20
 SANITIZERS = {
-    "ASAN_OPTIONS": "detect_leaks=0:hard_rss_limit_mb=1024:"
+    "ASAN_OPTIONS": "detect_leaks=1:hard_rss_limit_mb=1024:"
                     "allocator_may_return_null=1:abort_on_error=1",
     "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1:abort_on_error=1",
 }
@@ -37,6 +39,10 @@ def fixtures(directory):
     named = counting(Program.compile("counters.c", directory / "counters"), steps=2)
     named.kernel()
     named.sample(0xffffffff81800000, HITM, 0xffffffff81000100, mode=s.KERNEL)
+    for address in 0xffffffff81000100, 0xffffffffc0000000:
+        for unload in False, False, True:
+            named.ksymbol("bpf_prog", address, unload=unload)
+            named.sample(address, HITM, address, mode=s.KERNEL)
     named.lost(3)
     named.exit(100, 101)
     named.write(directory / "intact")
@@ -65,9 +71,13 @@ def damage(rng, data):
     return data
 
 
-def run(perf, directory, inputs, seed):
+def run(perf, directory, inputs, programs, seed):
     rng, path = random.Random(seed), directory / f"{seed}.data"
-    path.write_bytes(damage(rng, rng.choice(inputs)))
+    files = directory / f"{seed:08}"
+    if seed % 2:
+        path.write_bytes(rng.choice(programs).write_damaged(rng, files))
+    else:
+        path.write_bytes(damage(rng, rng.choice(inputs)))
     command = [perf, *rng.choice(COMMANDS).split(), path.name]
     try:
         done = subprocess.run(command, cwd=directory, env={**SANITIZERS, "HOME": str(directory)},
@@ -78,6 +88,7 @@ def run(perf, directory, inputs, seed):
         err = done.stderr.decode(errors="replace")
         if done.returncode >= 0 and (done.returncode == 0 or err.strip()):
             path.unlink()
+            shutil.rmtree(files, ignore_errors=True)
             return True
         problem = "\n".join(re.findall(r".*(?:Sanitizer|runtime error|Assert|#[0-4] ).*", err)[:7])
     print(f"FAILED {' '.join(command)}\n{problem or done.returncode}", flush=True)
@@ -88,9 +99,9 @@ def main(perf, directory, runs, jobs):
     directory = Path(directory)
     shutil.rmtree(directory, ignore_errors=True)
     directory.mkdir(parents=True)
-    inputs = fixtures(directory)
+    inputs = fixtures(directory), damaged_elf.fixtures(directory)
     with ThreadPoolExecutor(int(jobs)) as pool:
-        passed = sum(pool.map(lambda seed: run(perf, directory, inputs, seed), range(int(runs))))
+        passed = sum(pool.map(lambda seed: run(perf, directory, *inputs, seed), range(int(runs))))
     print(f"fuzz: {passed} passed, {int(runs) - passed} failed")
     return passed != int(runs)
 

@@ -112,6 +112,9 @@ class Recording:
     def kernel(self, text=0xffffffff81000000, size=1 << 24, build_id=None):
         self.mmap(-1, text, size, "[kernel.kallsyms]_text", text, 5, build_id=build_id, mode=KERNEL)
 
+    def ksymbol(self, name, address, size=0x100, unload=False):
+        self.sideband(17, self.pack("QIHH", address, size, 1, unload) + padded(name), 0, 0, KERNEL)
+
     def lost(self, count):
         self.sideband(2, self.pack("QQ", 1, count), 0, 0)
 

@@ -159,6 +159,7 @@ def test_false_alarms_are_rarer_than_one_in_twenty(perf, rates, periods):
     rng, alarms = random.Random(1), 0
     for _ in range(200):
         diff = perf.diff(*(run_of(rng, rates, period) for period in periods), "--group-by", "map")
+        assert len(diff["groups"]) > len(rates) / 2
         alarms += any(change != "same" for _, change in changes(diff))
     print(f"{alarms} false alarms in 200")
     assert alarms < 10

@@ -73,6 +73,7 @@ def test_decoded_words_are_those_of_perf_script(perf, stock):
     assert [(row["level"] or "N/A", row["snoop"] or "N/A")
             for row in perf.rows(rec, "level,snoop")] \
         == re.findall(r"LVL (.*?) *\|SNP (.*?)\|", script)
+    assert script.count("|SNP") == len(PLACE_OF)
 
 
 @pytest.mark.parametrize("args, fields", [
@@ -104,7 +105,8 @@ def test_usage_errors(perf, args, words):
 
 def test_the_option_may_come_first_and_means_nothing_to_perf_report(perf, stock):
     path = scattered(1, 20).write(perf.home / "in")
-    assert perf.run("mem", "-fD", "-x,", "-i", path, "report").out == perf.dump(path, "-x,").out
+    first = perf.run("mem", "-fD", "-x,", "-i", path, "report").out
+    assert first == perf.dump(path, "-x,").out and len(first.splitlines()) == 21
     ours, theirs = (p.run("mem", "report", "-i", path, "-F", "op,sym", "-q").out
                     for p in (perf, stock))
     assert ours == theirs and "%" in ours

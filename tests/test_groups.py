@@ -45,6 +45,7 @@ def test_json_lists_the_lines_of_the_table(perf, mode, options):
     rows = tables.lines(perf.c2c(rec, "-d", mode, *options).out)
     assert [g["address"] for g in perf.report(rec, "-d", mode, *options)["groups"]] == \
         [row[1] for row in rows]
+    assert rows[0][1] == hex(ranked(rec.samples, mode, 64 << ("--double-cl" in options))[0][0])
 
 
 @pytest.mark.parametrize("by", GROUPINGS)

@@ -137,6 +137,7 @@ def test_groupings(page, perf, by):
     page.open("report", "-i", scattered(1), *options)
     assert page.names() == [g["name"] or "[unknown]"
                             for g in perf.report(scattered(1), *options)["groups"]]
+    assert page.names()
     page.open("diff", scattered(1), scattered(2), *options)
     assert page.names()
 

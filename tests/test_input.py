@@ -23,6 +23,7 @@ COMMANDS = ["mem report -D -F +cpu,+node -C 0", "c2c report --stdio -N", "c2c re
 @pytest.mark.parametrize("way", ["file", "dash", "no option", "fifo", "compressed", "big-endian"])
 def test_a_stream_gives_what_a_file_gives(perf, command, way):
     expected = perf.run(*command.split(), "-i", scattered(1)).out
+    assert f"{HEAP:#x}" in expected
     rec = scattered(1, order=">" if way == "big-endian" else "<")
     if way == "compressed":
         rec.compress()
@@ -96,7 +97,8 @@ def test_killed_record(perf, compressed, rest):
 
 def test_recording_prints_no_error(perf):
     perf.record("-e", "page-faults:u", "true")
-    assert "ERROR" not in perf.run("record", "-e", "page-faults:u", "-o", "out", "true").err
+    err = perf.run("record", "-e", "page-faults:u", "-o", "out", "true").err
+    assert "Captured and wrote" in err and "ERROR" not in err
 
 
 def test_really_killed_record(perf):
@@ -319,6 +321,7 @@ def test_a_newline_in_a_name_splits_no_row(perf):
         return perf.c2c(rec, "-c", "tid,iaddr", "--data-names").out
 
     assert report("a\nb\x1bc") == report("a.b.c")
+    assert "100:a.b.c" in report("a.b.c")
 
 
 def test_a_record_of_size_zero_ends_the_run_with_an_error(perf):

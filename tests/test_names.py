@@ -21,8 +21,9 @@ def build(perf, source="names.c", *flags):
         runs = perf.home / "main"
         subprocess.run(["gcc", program.path, "-o", runs], check=True)
     start = program.segments[0][0][1]
-    return program, [(start + int(row.split()[0], 16), row.split(" ", 1)[1])
-                     for row in output(runs).splitlines()]
+    rows = output(runs).splitlines()
+    assert rows
+    return program, [(start + int(row.split()[0], 16), row.split(" ", 1)[1]) for row in rows]
 
 
 def touching(program, places, **options):
@@ -98,7 +99,8 @@ def test_another_build_gives_no_name_or_line_unless_the_cache_has_the_right_one(
     assert set(perf.column(rec, "data_sym")) == {None}
     assert {access["srcline"] for group in perf.report(rec)["groups"]
             for access in group["accesses"]} == {None}
-    assert "names.c" not in perf.c2c(rec).out
+    out = perf.c2c(rec).out
+    assert tables.pareto(out) and "names.c" not in out
 
 
 def test_mappings(perf):
@@ -135,7 +137,8 @@ def test_source_line_of_a_pie(perf, counters):
 
 
 def test_the_pareto_table_has_names_on_request(perf, counters):
-    assert "slots" not in perf.c2c(counting(counters)).out
+    plain = perf.c2c(counting(counters)).out
+    assert "tally" in plain and "slots" not in plain
     head, rows = tables.pareto(perf.c2c(counting(counters), "--data-names").out)[0]
     assert head[-3:] == ["slots:", "false", "sharing"]
     assert [row[8] for row in rows] == [f"slots[{i}].hits" for i in range(4)]

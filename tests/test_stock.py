@@ -120,6 +120,7 @@ def test_dump_without_the_event(perf, stock, counters, padded, seed):
     ours = perf.dump(path, "-F", "-event", "-p", *options).out.splitlines()
     theirs = stock.dump(path, "-p", "-x", " ").out.splitlines()
     assert [row.split("[kernel")[0] for row in ours] == [row.split("[kernel")[0] for row in theirs]
+    assert len(ours) > 1
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -479,7 +479,7 @@ const char *c2c_model__srcline(struct c2c_model *model, const struct mem_site *s
 {
 	char *srcline = u64_table__get_ptr(&model->srclines, site->id);
 
-	if (!srcline && site->map) {
+	if (!srcline && site->map && !model->no_source) {
 		srcline = get_srcline(map__dso(site->map),
 				      map__rip_2objdump(site->map, site->al_addr),
 				      site->sym, false, false, site->al_addr);

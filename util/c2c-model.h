@@ -78,6 +78,7 @@ struct c2c_model {
 	struct c2c_groups	 grouping;
 	struct c2c_ranking	 ranking;
 	struct c2c_group	*groups;	/* ranking.nr of them */
+	bool			 no_source;	/* if set, no site has a source line */
 
 	u32			*codes;		/* by site ID */
 	struct u64_table	 sites_by_ip;

@@ -15,6 +15,8 @@
 #include "evsel.h"
 #include "fixed-sample.h"
 #include "hist.h"
+#include "map.h"
+#include "maps.h"
 #include "mem-recording.h"
 #include "mem-timer.h"
 #include "paragraph.h"
@@ -198,6 +200,25 @@ int mem_recording__sideband(const struct perf_tool *tool, union perf_event *even
 	return machine ? machine__process_event(machine, event, sample) : 0;
 }
 
+static int process_ksymbol(const struct perf_tool *tool, union perf_event *event,
+			   struct perf_sample *sample, struct machine *machine)
+{
+	struct map *map;
+	bool in_vmlinux;
+
+	if (!machine)
+		return 0;
+
+	map = maps__find(machine__kernel_maps(machine), event->ksymbol.addr);
+	in_vmlinux = map && RC_CHK_EQUAL(map, machine__kernel_map(machine));
+	if (map && !in_vmlinux)
+		mem_resolver__forget_symbols(&tool__recording(tool)->resolver, map);
+	map__put(map);
+
+	/* There the machine would rename or free the kernel's first symbol, which sites hold. */
+	return in_vmlinux ? 0 : mem_recording__sideband(tool, event, sample, machine);
+}
+
 /*
  * The kernel reports samples that the PMU dropped. perf record ends with totals,
  * which have no time, of those that PERF_RECORD_LOST has mostly reported already.
@@ -233,6 +254,7 @@ void mem_recording__init(struct mem_recording *rec)
 	tool->mmap2		= mem_recording__sideband;
 	tool->comm		= mem_recording__sideband;
 	tool->fork		= mem_recording__sideband;
+	tool->ksymbol		= process_ksymbol;
 	tool->lost_samples	= process_lost_samples;
 	tool->attr		= perf_event__process_attr;
 	tool->event_update	= perf_event__process_event_update;

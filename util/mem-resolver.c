@@ -190,6 +190,20 @@ static struct mem_region *findnew_region(struct mem_resolver *resolver, struct m
 	return region;
 }
 
+void mem_resolver__forget_symbols(struct mem_resolver *resolver, struct map *map)
+{
+	for (u8 cpumode = 0; cpumode <= PERF_RECORD_MISC_CPUMODE_MASK; cpumode++) {
+		u64 key = (uintptr_t)RC_CHK_ACCESS(map) | cpumode;
+		struct mem_region *region = u64_table__get_ptr(&resolver->regions_by_map, key);
+
+		if (region) {
+			u64_table__exit(&region->sites);
+			u64_table__exit(&region->functions);
+			u64_table__exit(&region->blocks);
+		}
+	}
+}
+
 static struct mem_site *site__new(struct mem_resolver *resolver, struct mem_region *region,
 				  u64 ip, struct addr_location *al, size_t size)
 {

@@ -90,6 +90,9 @@ static inline void mem_resolver__invalidate(struct mem_resolver *resolver)
 	resolver->generation++;
 }
 
+/* To be called when @map gains a symbol. The sites that were handed out stay as they are. */
+void mem_resolver__forget_symbols(struct mem_resolver *resolver, struct map *map);
+
 /* These return NULL when they run out of memory. */
 struct mem_task *mem_resolver__task(struct mem_resolver *resolver, struct perf_sample *sample);
 struct mem_region *mem_resolver__code(struct mem_resolver *resolver, struct mem_task *task,
