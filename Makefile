@@ -3,7 +3,7 @@
 # Each target is one script in scripts/. Variables reach them through the
 # environment, so that paths need no quoting here.
 
-export BASE LINUX PREFIX DESTDIR RECORDINGS INTO JOBS TESTS RUNS SAMPLES
+export BASE LINUX PREFIX DESTDIR RECORDINGS INTO JOBS TESTS RUNS SAMPLES SHAPES CONFIGS
 
 # The scripts share one source tree, and perf's own build is parallel.
 .NOTPARALLEL:
@@ -24,10 +24,13 @@ test: ## run the test suite; TESTS= takes pytest's arguments
 test-lts: ## run the tests of the core features against Linux 6.12
 	@BASE=6.12 scripts/test
 
+test-upstream: ## run all of perf test, and fail where only stock perf passes
+	@UPSTREAM=all TESTS=tests/test_perf_suites.py scripts/test
+
 fuzz: ## read RUNS (10000) damaged recordings and programs under ASan and UBSan
 	@scripts/fuzz
 
-bench: all stock ## compare time and memory with stock perf, and measure the timer
+bench: all stock ## measure time and memory, then verdicts on real programs; SHAPES= picks recordings
 	@scripts/bench
 
 lint: ## run checkpatch, shellcheck, flake8 and mypy
@@ -35,6 +38,9 @@ lint: ## run checkpatch, shellcheck, flake8 and mypy
 
 check-series: ## check that the series applies, has not drifted, and builds patch by patch
 	@scripts/check-series
+
+check-configs: ## build with clang, and without each library; CONFIGS= picks some
+	@scripts/check-configs
 
 install: ## install as perfmem under PREFIX (/usr/local); honours DESTDIR
 	@scripts/install
@@ -68,5 +74,5 @@ help: ## list the targets
 	@echo '  RECORDINGS=  a directory of real recordings for the tests'
 	@echo '  JOBS=        parallel jobs'
 
-.PHONY: all stock demo test test-lts fuzz bench lint check-series install uninstall deb \
-	apply patches rebase series clean help
+.PHONY: all stock demo test test-lts test-upstream fuzz bench lint check-series check-configs \
+	install uninstall deb apply patches rebase series clean help

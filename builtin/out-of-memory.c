@@ -16,7 +16,7 @@
 #include <linux/kernel.h>
 #include <linux/sizes.h>
 
-#include "out-of-memory.h"
+#include "builtin/out-of-memory.h"
 #include "ui/ui.h"
 
 #ifdef NO_ALLOCATOR_WRAPPERS

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Makes running out of memory an error. A command calls this first of all. */
 #ifndef __PERF_BUILTIN_OUT_OF_MEMORY_H
 #define __PERF_BUILTIN_OUT_OF_MEMORY_H
 

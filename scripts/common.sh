@@ -12,6 +12,10 @@ prefix=${PREFIX:-/usr/local}
 jobs=${JOBS:-$(nproc)}
 # The distribution's Python sees the distribution's pytest and mypy.
 python=/usr/bin/python3
+# No test or benchmark may ask the user's servers for debug files.
+unset DEBUGINFOD_URLS
+# For builds that are only checked: no optimisation, no vendor events, and no warning.
+quick_flags=(NO_JEVENTS=1 DEBUG=1 WERROR=1 EXTRA_CFLAGS=-g0)
 
 die() {
 	printf '%s\n' "$@" >&2

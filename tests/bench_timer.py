@@ -29,7 +29,8 @@ def main(perf, directory, runs=20):
     data = directory / "timer.data"
     record = [perf, "c2c", "record", "--timer", "-N", "-o", data, "--"]
 
-    print(f"{'Program':18}{'Right':>8}{'Mended':>8}{'CPU time on the line':>24}")
+    print("| Program | Right | Right once mended | CPU time on the line |")
+    print("| --- | ---: | ---: | ---: |")
     for name in races.RACES:
         right, shares = [0, 0], []
         for mended in [False, True] * runs:
@@ -38,7 +39,7 @@ def main(perf, directory, runs=20):
             right[mended] += races.is_right(name, mended, report)
             shares += [group["percent"] for group in report["groups"][:not mended]]
         share = f"{statistics.median(shares):.0f}%" if races.RACES[name][0] and shares else "-"
-        print(f"{name:18}{right[0]:5}/{runs}{right[1]:5}/{runs}{share:>24}", flush=True)
+        print(f"| {name} | {right[0]}/{runs} | {right[1]}/{runs} | {share} |", flush=True)
 
     for name, rounds in ("atomic-counters", 2000), ("gather", 2500):
         program = races.build(name, directory, True)

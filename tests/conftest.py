@@ -103,3 +103,18 @@ def counters(tmp_path_factory):
 @pytest.fixture(scope="session")
 def padded(tmp_path_factory):
     return Program.compile("counters.c", tmp_path_factory.mktemp("padded") / "padded", "-DPADDED")
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    from browser import start_browser  # only the tests of the page need selenium
+    browser = start_browser()
+    yield browser
+    browser.quit()
+
+
+@pytest.fixture
+def page(chromium, perf):
+    from browser import Page
+    yield Page(chromium, perf)
+    assert chromium.get_log("browser") == []

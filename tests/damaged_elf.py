@@ -7,12 +7,15 @@ from pathlib import Path
 import synthetic as s
 from drivers import HITM, STORE
 from program import Program, output
+from workloads import HEAP
 
 # The sections that perf reads. The others are only tried through their headers.
-READ = re.compile(r"\.(debug_|symtab|strtab|shstrtab|dyn|rela|plt|note\.gnu\.b|gnu_debuglink)")
+READ = re.compile(r"\.(debug_|symtab|strtab|shstrtab|dyn|rela|plt|note\.gnu\.b|gnu_debuglink"
+                  r"|text|eh_frame)")
 SPLIT = "split"
 BUILDS = [("names.c", ""), ("names.cc", "-O2"), ("names.cc", "-gdwarf-4 -fdebug-types-section"),
-          ("names.c", "-gz -no-pie"), ("counters.c", "-O2 -shared -fPIC"), ("names.c", SPLIT)]
+          ("names.c", "-gz -no-pie"), ("counters.c", "-O2 -shared -fPIC"), ("names.c", SPLIT),
+          ("pointers.c", "-O0"), ("server.cc", "-O2"), ("walks.c", "-O2")]
 
 
 def sections(data):
@@ -56,6 +59,19 @@ def touching_everything(program, path):
     return rec.bytes()
 
 
+def at_every_instruction(program, path, timer):
+    """On the heap, where the decoder and the types of pointers have to do the work."""
+    rec = s.Recording(s.timer_events() if timer else None)
+    rec.process(100, threads=[101, 102])
+    rec.mmap(100, HEAP, 4096, "[heap]")
+    base = program.load(rec, 100, path=path)
+    listing = output("objdump", "-d", "-j", ".text", "--no-show-raw-insn", program.path)
+    for i, address in enumerate(re.findall(r"^ *(\w+):\t", listing, re.M)[:600]):
+        rec.sample(HEAP + i % 32 * 8, STORE if i % 3 == 2 else HITM, base + int(address, 16),
+                   tid=101 + i % 2, cpu=i % 2, regs=dict.fromkeys(s.X86_REGS, HEAP + i % 32 * 8))
+    return rec.bytes()
+
+
 class Fixture:
     """Its files go into a directory whose name is as long as that of the original's."""
 
@@ -63,7 +79,8 @@ class Fixture:
         directory.mkdir()
         self.directory = directory
         program = Program.compile(source, directory / "prog", *flags.replace(SPLIT, "").split())
-        self.recording = touching_everything(program, program.path)
+        self.recordings = [touching_everything(program, program.path)] + [
+            at_every_instruction(program, program.path, timer) for timer in (False, True)]
         if flags == SPLIT:
             output("objcopy", "--only-keep-debug", program.path, program.path + ".debug")
             output("objcopy", "-S", f"--add-gnu-debuglink={program.path}.debug", program.path)
@@ -76,7 +93,7 @@ class Fixture:
         for name, data in self.files.items():
             (directory / name).write_bytes(damage(rng, data) if name == victim else data)
         assert len(bytes(directory)) == len(bytes(self.directory))
-        return self.recording.replace(bytes(self.directory), bytes(directory))
+        return rng.choice(self.recordings).replace(bytes(self.directory), bytes(directory))
 
 
 def fixtures(directory):

@@ -31,18 +31,23 @@ COMMANDS = [
     "c2c report --stdio -NN -c tid,iaddr --data-names -i", "c2c report --stdio -d all -N -i",
     "c2c report --explain -d mem -i", "c2c report --format html -d all --group-by page -i",
     "c2c report --format csv -d miss --group-by object -i", "c2c diff -d all --format html intact",
+    "c2c report --explain -i", "c2c report --format json -d time --group-by type -i",
+    "c2c report --stdio -d shared -i", "c2c report --format html -d time -i",
 ]
 
 
 def fixtures(directory):
     rich = s.C2C_RECORD | s.CALLCHAIN | s.READ | s.RAW | s.DATA_PAGE_SIZE
-    named = counting(Program.compile("counters.c", directory / "counters"), steps=2)
+    counters = Program.compile("counters.c", directory / "counters")
+    named = counting(counters, steps=2)
     named.kernel()
     named.sample(0xffffffff81800000, HITM, 0xffffffff81000100, mode=s.KERNEL)
     for address in 0xffffffff81000100, 0xffffffffc0000000:
         for unload in False, False, True:
             named.ksymbol("bpf_prog", address, unload=unload)
             named.sample(address, HITM, address, mode=s.KERNEL)
+    named.allocation(100, HEAP, 64, [named.samples[0]["ip"]])
+    named.sample(HEAP, HITM)
     named.lost(3)
     named.exit(100, 101)
     named.write(directory / "intact")
@@ -53,7 +58,14 @@ def fixtures(directory):
     for i in range(12):
         spe.access(HEAP + 8 * i, [0, 9, 14][i % 3], i % 4 == 0, cpu=i % 2)
 
-    recordings = [named, compressed, spe.finish(), scattered(1, 20, order=">"),
+    timer = s.Recording(s.timer_events())
+    timer.process(100, threads=[101])
+    code = counters.load(timer, 100) + counters.symbols["tally"]
+    for i in range(40):
+        timer.sample(0, 0, code + i, tid=100 + i % 2, cpu=i % 2,
+                     regs=dict.fromkeys(s.X86_REGS, HEAP))
+
+    recordings = [named, timer, compressed, spe.finish(), scattered(1, 20, order=">"),
                   scattered(2, 12, events=s.intel_events(rich, s.FORMAT_ID | s.FORMAT_GROUP))]
     return [rec.bytes(pipe) for rec in recordings for pipe in (False, True)]
 

@@ -11,11 +11,16 @@ RACES = {
     "read-only-field": ("account", {"false"}),
     "mutexes": ("shards", {"false"}),
     "ring": ("ring", {"false", "mixed"}),
+    "summed": ("slots", {"false"}),
+    "two-counters": ("totals", {"mixed"}),
+    "guarded": ("table", {"mixed"}),
     "one-counter": ("total", {"true"}),
     "processes": ("[anon:", {"false"}),
     "private-atomics": (None, None),
     "gather": (None, None),
 }
+# These have something that is shared, however it is laid out.
+STAY_CONTENDED = {"ring", "summed", "two-counters", "guarded"}
 ONE_CPU = len(os.sched_getaffinity(0)) < 2
 
 
@@ -24,8 +29,8 @@ def build(name, directory, mended, *flags):
     return Program.compile(name + ".c", path, "-O2", *["-DMENDED"] * mended, *flags).path
 
 
-def for_a_second(path):
-    return ["sh", "-c", 'timeout 1 "$0" 1000000000; true', path]
+def for_a_second(path, seconds=1):
+    return ["sh", "-c", f'timeout {seconds} "$0" 1000000000; true', path]
 
 
 def is_right(name, mended, report):
@@ -36,6 +41,5 @@ def is_right(name, mended, report):
         top, *groups = groups or [None]
         if not top or not top["name"].startswith(variable) or top["sharing"] not in verdicts:
             return False
-    # What goes through a ring is shared, however it is laid out.
-    allowed = {"none", "unknown", "true"} if name == "ring" else {"none", "unknown"}
+    allowed = {"none", "unknown"} | ({"true"} if name in STAY_CONTENDED else set())
     return all(group["sharing"] in allowed for group in groups)

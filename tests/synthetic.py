@@ -8,6 +8,8 @@ import struct
 import subprocess
 from dataclasses import dataclass
 
+import allocations
+
 (IP, TID, TIME, ADDR, READ, CALLCHAIN, ID, CPU, PERIOD, STREAM_ID, RAW, BRANCH_STACK, REGS_USER,
  STACK_USER, WEIGHT, DATA_SRC, IDENTIFIER, TRANSACTION, REGS_INTR, PHYS_ADDR, AUX, CGROUP,
  DATA_PAGE_SIZE, CODE_PAGE_SIZE, WEIGHT_STRUCT) = (1 << bit for bit in range(25))
@@ -66,6 +68,7 @@ class Recording:
         self.nodes = nodes or {0: range(cpus // 2), 1: range(cpus // 2, cpus)}
         self.extra_features = {}
         self.records, self.samples, self.sample_ends = [], [], []
+        self.allocations = None
         self.counters = [0] * len(self.events)
         self.now = 10**9
 
@@ -159,6 +162,18 @@ class Recording:
         self.sample_ends.append(len(self.records))
         self.records.append(self.record(9, body, mode))
 
+    def allocation(self, pid, start, size, frames, born=None, died=None, by=0, tid=None,
+                   alignment=0, is_file=False):
+        """Live from now on. The frames are addresses in the calls. Returns a handle for free()."""
+        self.allocations = self.allocations or []
+        self.allocations.append(allocations.Allocation(
+            start, size, self.tick(born), allocations.NEVER if died is None else died, pid,
+            pid if tid is None else tid, alignment, [ip + 1 for ip in frames], by, is_file))
+        return len(self.allocations) - 1
+
+    def free(self, handle):
+        self.allocations[handle] = self.allocations[handle]._replace(died=self.tick())
+
     def physical(self, node, offset=0):
         """An address in the memory of a node. Each has one block, in the order of the nodes."""
         return (1 + list(self.nodes).index(node)) * MEMORY_BLOCK + offset
@@ -242,7 +257,8 @@ class Recording:
         data = b"".join(self.records)
         if pipe:
             return self.pipe_head() + data
-        return self.head(len(data)) + data + self.tail(len(data))
+        heap = b"" if self.allocations is None else allocations.pack(self.allocations)
+        return self.head(len(data)) + data + self.tail(len(data)) + heap
 
     def write(self, path, pipe=False):
         with open(path, "wb") as file:

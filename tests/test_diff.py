@@ -80,8 +80,9 @@ def test_what_only_moved_is_the_same(perf, counters, before, after):
 def test_different_things_are_not_confused(perf, counters):
     diff = perf.diff(hitting(counters, ("slots", 0, "tally", 300), (HEAP, 0, "scan", 200)),
                      hitting(counters, ("finished", 0, "tally", 100), (HEAP, 0, "drop", 50)))
-    assert changes(diff) == [("slots", "gone"), ("[heap]", "gone"), ("finished", "new"),
-                             ("[heap]", "new")]
+    assert [(name.split(" (")[0], change) for name, change in changes(diff)] == [
+        ("slots", "gone"), ("[heap] touched by scan", "gone"), ("finished", "new"),
+        ("slot in [heap]", "new")]
 
 
 def test_stripped_programs_go_by_their_code(perf):
@@ -128,9 +129,12 @@ def test_check(perf, counters, padded):
      "latency threshold: 30 before, 128 after"),
     (dict(cpu_model="Another CPU"), "CPU model"), (dict(steps=400), "length")])
 def test_warnings(perf, counters, options, word):
-    (warning,) = perf.run("c2c", "diff", counting(counters),
-                          counting(counters, **options)).err.splitlines()
+    (warning,) = perf.diff(counting(counters), counting(counters, **options))["warnings"]
     assert "differ in " + word in warning
+
+
+def test_a_fix_may_make_the_run_shorter(perf, counters, padded):
+    assert perf.diff(counting(counters), counting(padded, 64, steps=20))["warnings"] == []
 
 
 def run_of(rng, rates, period):
@@ -169,4 +173,4 @@ def test_a_real_change_is_found(perf):
     rng = random.Random(1)
     for _ in range(20):
         runs = [run_of(rng, [events] + [50000] * 9, lambda rng: 1000) for events in (2e5, 4e5)]
-        assert changes(perf.diff(*runs, "--group-by", "map"))[0] == ("/data/0", "worse")
+        assert changes(perf.diff(*runs, "--group-by", "map"))[0] == ("0", "worse")

@@ -15,7 +15,8 @@ from workloads import HEAP, TEXT, counting, grouped, on_heap, scattered
 
 DEFAULT = "pid tid ip addr event weight data_src symbol".split()
 EVERY = ",".join(DEFAULT + """phys_addr data_page_size time cpu node comm period ins_lat sym dso
-    data_sym data_dso data_name op size place level snoop tlb lock blocked""".split())
+    data_sym data_dso data_name op size place level snoop tlb lock blocked
+    srcline cacheline type alloc_site mem_node callchain""".split())
 
 
 def read_csv(done):
@@ -40,8 +41,10 @@ def test_every_field(perf, counters):
         data_src=hex(source), symbol=counters.path + ":tally", phys_addr="0xabc000",
         data_page_size=2 << 20, time="12.000000345", cpu=3, node=8, comm="worker", period=5,
         ins_lat=9, sym="tally", dso=counters.path, data_sym="slots", data_dso=counters.path,
-        data_name="slots[1].drops", op="load", size=8, place="lcl_hitm", level="L3 hit", snoop="HitM",
-        tlb="L2 miss", lock=True, blocked="Data")]
+        data_name="slots[1].drops", op="load", size=8, place="lcl_hitm", level="L3 hit",
+        snoop="HitM", tlb="L2 miss", lock=True, blocked="Data", type="slot", alloc_site=None,
+        srcline=counters.source_line(ip - base), cacheline=hex(addr & -64), mem_node=None,
+        callchain=None)]
 
 
 def test_what_the_recording_lacks_is_missing(perf):
@@ -202,3 +205,17 @@ def test_a_failed_write_fails(perf, samples, command):
     with open("/dev/full", "w") as full:
         done = perf.run(*command.split(), "-i", scattered(1, samples), stdout=full, ok=False)
     assert "write" in done.err
+
+
+def test_the_manuals_sqlite_recipe_computes_with_numbers_and_addresses(perf):
+    rec = scattered(1)
+    rec.sample(0xffff888000001048, L1, weight=4000)
+    rec.write(perf.home / "perf.data")
+    (perf.home / "perf").symlink_to(perf.program)
+    section = (TOP / "Documentation/dump.md").read_text().split("## Queries")[1]
+    out = subprocess.run(["bash", "-ec", re.search(r"```sh\n(.*?)```", section, re.S)[1]],
+                         cwd=perf.home, env=perf.env, check=True, stdout=subprocess.PIPE).stdout
+    pages = grouped(rec.samples, lambda sample: sample["addr"] & -4096)
+    assert sorted(row.split("|") for row in out.decode().splitlines()) == sorted(
+        [f"{page:x}", str(len(own)), str(max(sample["weight"] for sample in own))]
+        for page, own in pages.items())

@@ -9,7 +9,7 @@ import pytest
 
 import damaged_elf
 import synthetic as s
-from drivers import HITM
+from drivers import HITM, L1
 from program import Program, output
 from test_tui import Terminal
 from workloads import HEAP, counting, scattered
@@ -54,6 +54,12 @@ def many_names(tmp_path_factory):
         rec.sample(base + program.symbols[f"n{i}::v"] + 8 * thread, HITM, ip, tid=101 + thread,
                    chain=[ip])
     rec.write(home / "plain")
+    other = s.Recording(s.intel_events(s.C2C_RECORD | s.CALLCHAIN))
+    other.process(100)
+    base = program.load(other, 100)
+    for _ in range(600):
+        other.sample(base + program.symbols["n1::v"], L1, base + program.symbols["n1::f()"])
+    other.write(home / "other")
     rec.compress()
     rec.write(home / "compressed", pipe=True)
     return home
@@ -65,9 +71,8 @@ def many_names(tmp_path_factory):
     ("c2c report --format html -i compressed", 0, "n50::v.b"),
     ("c2c diff --check other plain", 1, "n50::v.a, n50::v.b")])
 def test_out_of_memory(perf, many_names, command, status, name):
-    for recording in "plain", "compressed":
+    for recording in "plain", "compressed", "other":
         (perf.home / recording).symlink_to(many_names / recording)
-    scattered(1, 50).write(perf.home / "other")
     whole = perf.run(*command.split(), ok=None)
     assert whole.returncode == status and name in whole.out
 

@@ -77,7 +77,8 @@ def test_functions_and_maps(perf, counters):
     assert {g["name"]: (g["count"], [o["name"] for o in g["objects"]]) for g in groups} == {
         "tally": (160, ["slots"]), "scan": (160, ["table"]), "work": (80, ["finished"])}
     groups = perf.report(counting(counters), "-d", "all", "--group-by", "map")["groups"]
-    assert [re.sub(":.*", "", g["name"]) for g in groups] == ["[anon", counters.path]
+    assert [re.sub(":.*", "", g["name"]) for g in groups] == ["[anon", "counters"]
+    assert groups[1]["path"] == counters.path
 
 
 def test_a_heap_that_grows_is_one_object_and_each_process_has_its_own(perf):

@@ -22,8 +22,8 @@ COMMANDS = ["mem report -D -F +cpu,+node -C 0", "c2c report --stdio -N", "c2c re
 @pytest.mark.parametrize("command", COMMANDS)
 @pytest.mark.parametrize("way", ["file", "dash", "no option", "fifo", "compressed", "big-endian"])
 def test_a_stream_gives_what_a_file_gives(perf, command, way):
-    expected = perf.run(*command.split(), "-i", scattered(1)).out
-    assert f"{HEAP:#x}" in expected
+    expected = perf.run(*command.split(), "-i", scattered(1))
+    assert f"{HEAP:#x}" in expected.out
     rec = scattered(1, order=">" if way == "big-endian" else "<")
     if way == "compressed":
         rec.compress()
@@ -32,7 +32,7 @@ def test_a_stream_gives_what_a_file_gives(perf, command, way):
     else:
         args = {"no option": [], "fifo": ["-i", "/dev/stdin"]}.get(way, ["-i", "-"])
         done = perf.run(*command.split(), *args, input=rec.bytes(pipe=True))
-    assert done.out == expected and done.err == ""
+    assert (done.out, done.err) == (expected.out, expected.err)
 
 
 def test_diff_reads_a_stream(perf):

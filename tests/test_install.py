@@ -38,11 +38,29 @@ def works(root, home, counters):
     return perf
 
 
+def helpers_run_this_perf(perf, counters):
+    """Another perf is first in the user's PATH, and leaves a mark if it is run."""
+    other = perf.home / "perf"
+    other.write_text(f"#!/bin/sh\ntouch {perf.home}/mark\n")
+    other.chmod(0o755)
+
+    perf.run("buildid-cache", "--add", counters.path)
+    counting(counters).write(perf.home / "perf.data")
+    assert "$ perfmem archive --unpack" in perf.run("archive").out
+    assert counters.build_id.hex()[2:] in sh("tar tf perf.data.tar.bz2", perf.home)
+
+    direct, helped = (perf.run(*command, ok=None) for command in
+                      (["stat", "--iostat=list"], ["iostat", "list"]))
+    assert (helped.out, helped.err) == (direct.out, direct.err)
+    assert not (perf.home / "mark").exists()
+
+
 def test_package(tmp_path, counters):
     sh("make deb", TOP)
     (package,) = (TOP / "build").glob("*.deb")
     depends = sh(f"dpkg-deb -f {package} Depends", TOP)
-    assert all(library in depends for library in ("libtraceevent1", "libdw1", "libslang2"))
+    assert all(library in depends for library in ("libtraceevent1", "libdw1", "libslang2",
+                                                  "libdebuginfod1"))
     files = sh(f"dpkg-deb --fsys-tarfile {package} | tar t", TOP).split()
     assert [name for name in files if not name.endswith("/") and "perfmem" not in name] == []
     assert "./usr/share/man/man1/perfmem-c2c.1.gz" in files
@@ -56,7 +74,9 @@ def test_package(tmp_path, counters):
         dpkg = f"dpkg --root={root} --log=/dev/null --force-depends,not-root,bad-path"
     sh(f"{dpkg} --install {package}", tmp_path)
     try:
-        works(root / "usr", tmp_path, counters)
+        perf = works(root / "usr", tmp_path, counters)
+        perf.env["PERF_EXEC_PATH"] = str(root / "usr/lib/perfmem")
+        helpers_run_this_perf(perf, counters)
     finally:
         sh(f"{dpkg} --purge perfmem", tmp_path)
 
@@ -72,8 +92,9 @@ def test_clone_and_install(tmp_path, counters):
        CCACHE_DIR=cache)
     assert sh("find . | sort", prefix) == sh("find . | sort", f"{stage}{prefix}")
     sh(f"make uninstall {options} DESTDIR={stage}", tmp_path / "clone")
-    assert sh("find . -type f", stage) == ""
+    assert sh("find . ! -type d", stage) == ""
 
     shutil.rmtree(tmp_path / "clone")
     perf = works(prefix, tmp_path, counters)
     assert "--explain" in perf.run("help", "c2c").out
+    helpers_run_this_perf(perf, counters)

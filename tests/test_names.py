@@ -8,7 +8,7 @@ import pytest
 
 import synthetic as s
 import tables
-from drivers import HITM, L1
+from drivers import HITM, L1, STORE
 from program import SOURCES, Program, output
 from workloads import HEAP, counting, on_heap
 
@@ -43,7 +43,7 @@ def names(places):
 @pytest.mark.parametrize("flags", [
     "", "-no-pie", "-static", "-shared -fPIC -Wl,-Bsymbolic", "-gdwarf-4", "-O2 -flto", "-gz",
     "-gsplit-dwarf", "-gdwarf-4 -fdebug-types-section", "-Wl,-z,noseparate-code",
-    "-Wl,-z,max-page-size=0x200000"])
+    "-Wl,-z,max-page-size=0x200000", "-gdwarf-3", "-Wl,--compress-debug-sections=zstd"])
 def test_members_and_elements(perf, source, flags):
     program, places = build(perf, source, *flags.split())
     assert perf.column(touching(program, places), "data_name") == names(places)
@@ -62,8 +62,7 @@ def test_without_dwarf_then_without_symbols(perf):
     assert perf.column(rec, "data_name") == ["queue+0x10", f"far+{99999 * 8:#x}"]
     assert perf.column(rec, "data_sym") == ["queue", "far"]
     output("strip", program.path)
-    in_file, in_bss = perf.column(rec, "data_name")
-    assert in_file == program.path and in_bss.startswith("[anon:0x")
+    assert perf.column(rec, "data_name") == [f"prog+{address:#x}" for address, _ in places]
     assert perf.column(rec, "data_sym") == [None, None]
 
 
@@ -111,7 +110,7 @@ def test_mappings(perf):
     for address in HEAP, 0x7ffc0000, 0x30001000, 0x40000000, 0x50000000:
         rec.sample(address, L1)
     assert perf.column(rec, "data_name") == [
-        "[heap]", "[stack]", "[anon:0x30000000-0x30002000]", "/data/ring", None]
+        "[heap]", "[stack]", "[anon:0x30000000-0x30002000]", "ring+0x0", None]
 
 
 def test_kernel_globals(perf):
@@ -142,6 +141,86 @@ def test_the_pareto_table_has_names_on_request(perf, counters):
     head, rows = tables.pareto(perf.c2c(counting(counters), "--data-names").out)[0]
     assert head[-3:] == ["slots:", "false", "sharing"]
     assert [row[8] for row in rows] == [f"slots[{i}].hits" for i in range(4)]
+
+
+def test_a_name_is_on_its_own_line_whatever_else_is_listed(perf, counters):
+    """Loads without an address are on no line, and once moved each name down by one."""
+    rec = counting(counters)
+    for _ in range(500):
+        rec.sample(0, L1)
+    base = 0x555500000000
+    for options in ["-d", "all", "--top", 2], ["-d", "all", "--show-all"], ["--show-all"]:
+        named = {int(head[-4], 16): head[-3]
+                 for head, _ in tables.pareto(perf.c2c(rec, "--data-names", *options).out)
+                 if head[-3] in ("slots:", "finished:")}
+        assert named == {(base + counters.symbols[name]) & -64: name + ":"
+                         for name in ("slots", "finished")}
+
+
+def test_verbose_says_why_a_name_is_missing(perf):
+    program, places = build(perf)
+    rec = touching(program, places)
+    output("strip", "-g", program.path)
+    assert "no DWARF that can be read" in perf.dump(rec, "-v", "-F", "data_name").err
+    assert "no source line" in perf.dump(rec, "-v", "-F", "srcline").err
+    output("strip", program.path)
+    assert "no symbol table" in perf.dump(rec, "-v", "-F", "data_name").err
+
+
+def test_fortran(perf):
+    output("gfortran", "-g", "-no-pie", "-J", perf.home, SOURCES / "names.f90",
+           "-o", perf.home / "f")
+    places = [(int(row.split()[0], 16), row.split()[1])
+              for row in output(perf.home / "f").splitlines()]
+    assert len(places) == 5
+    assert perf.column(touching(Program(perf.home / "f"), places), "data_name") == names(places)
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_what_another_unit_or_library_defines(perf, compiler):
+    """Only the unit with a class's first virtual function describes it. `copied` is relocated."""
+    sources = {
+        "keyed.h": "struct Keyed { virtual void key(); long hits; }; struct Pair { long a, b; };"
+                   "extern Pair copied;",
+        "key.cc": '#include "keyed.h"\nvoid Keyed::key() {}',
+        "lib.cc": '#include "keyed.h"\nPair copied = { 1, 2 };',
+        "main.cc": '#include "keyed.h"\nKeyed keyed; int main() { return copied.b + keyed.hits; }'}
+    for name, text in sources.items():
+        (perf.home / name).write_text(text + "\n")
+    library = Program.compile(perf.home / "lib.cc", perf.home / "lib.so", "-shared", "-fPIC",
+                              compiler=compiler)
+    program = Program.compile(perf.home / "main.cc", perf.home / "prog", perf.home / "key.cc",
+                              library.path, "-no-pie", "-fno-pie", compiler=compiler)
+    rec = touching(program, [])
+    library.load(rec, 100, 0x7f0000000000)
+    for name in "keyed", "copied":
+        rec.sample(program.symbols[name] + 8, HITM, program.symbols["main"])
+    assert perf.column(rec, "data_name") == ["keyed.hits", "copied.b"]
+
+
+def test_split_dwarf_with_a_prefix_map(perf):
+    subprocess.run(["gcc", "-g", "-gsplit-dwarf", f"-ffile-prefix-map={perf.home}=/build", "-o",
+                    "prog", SOURCES / "names.c"], cwd=perf.home, check=True)
+    program = Program(perf.home / "prog")
+    rec = touching(program, [(program.symbols["queue"] + 16, None)])
+    assert perf.column(rec, "data_name") == ["queue.inner.count"]
+
+    (split,) = perf.home.glob("*.dwo")
+    split.unlink()
+    done = perf.dump(rec, "-F", "data_name")
+    assert "queue+0x10" in done.out and split.name in done.err and "split DWARF" in done.err
+
+
+def test_a_file_that_was_unmapped_names_nothing(perf):
+    """No record tells of munmap() or mremap(), but nobody can store to a read-only file."""
+    rec = on_heap()
+    rec.mmap(100, 0x40000000, 0x2000, "/data/gone", prot=1, inode=5)
+    rec.mmap(100, 0x50000000, 0x2000, "/data/kept", prot=1, inode=6)
+    for address, source in (0x40000000, L1), (0x40001000, STORE), (0x50000040, L1):
+        rec.sample(address, source)
+    groups = perf.report(rec, "-d", "all", "--group-by", "object")["groups"]
+    assert sorted((group["name"], group["address"]) for group in groups) == \
+        [("[unknown]", "0x40000000"), ("kept", "0x50000000")]
 
 
 def test_real_breakpoints(perf):

@@ -24,20 +24,23 @@ REPORT = {
     "--pid 200":                    "++++++++++++",
     "--tid 101":                    "++++++++++++",
     "--comms other":                "++++++++++++",
+    "--all-user":                   "++++++++++++",
+    "--all-kernel":                 "++++++++++++",
     "--input after":                "++++++++++++",
     "--symfs empty":                "+=++++++++=+",
     "--kallsyms kallsyms":          "+=++++++++=+",
     "--force":                      "============",
-    "--verbose":                    "+===========",
+    "--verbose":                    "+========+==",
     "--stdio":                      ".===========",
     "--stats":                      "+.++++++++.+",
-    "--explain":                    "++.xxxxxxxxx",
+    "--explain":                    "++.x++x====+",
     "--group-by function":          "++x....++++.",
-    "--format json":                "++x++++.....",
+    "--format json":                "+++++++.....",
     "--top 1":                      "++++++++++x+",
     "--show-all":                   "+=++++++++x+",
     "--double-cl":                  "+++xxxx+++++",
     "--no-source":                  "+=+====+=+=+",
+    "--no-snippets":                "=========+==",
     "--full-symbols":               "+===========",
     "--data-names":                 "+x========x=",
     "--coalesce tid":               "++xxxxxxxxxx",
@@ -58,16 +61,20 @@ DIFF = {
     "--pid 200":                    "+++++++++",
     "--tid 101":                    "+++++++++",
     "--comms other":                "+++++++++",
+    "--all-user":                   "+++++++++",
+    "--all-kernel":                 "+++++++++",
     "--symfs empty":                "+++++++++",
-    "--kallsyms kallsyms":          "+++=+++++",
+    "--kallsyms kallsyms":          "++==++++=",
     "--force":                      "=========",
-    "--verbose":                    "=========",
+    "--verbose":                    "=======+=",
     "--stdio":                      "=========",
     "--group-by function":          "+....+++.",
     "--format json":                "+++++....",
     "--top 1":                      "+++++++++",
     "--show-all":                   "+++++++++",
     "--double-cl":                  "+xxxx+++x",
+    "--no-source":                  "==++=+=++",
+    "--no-snippets":                "=======+=",
     "--check":                      "+++++++++",
     "--tolerance 900":              "+++++++++",
 }
@@ -77,7 +84,8 @@ DUMP = {
     **dict.fromkeys([
         "--cpu 0", "--time 0%-50%", "--pid 200", "--tid 101", "--comms other", "--input after",
         "--symfs empty", "--kallsyms kallsyms", "--fields cpu", "--phys-data", "--data-page-size",
-        "--type store", "--place lcl_dram", "--hide-unresolved", "--dsos prog", "--symbols scan"],
+        "--type store", "--place lcl_dram", "--hide-unresolved", "--dsos prog", "--symbols scan",
+        "--all-user", "--all-kernel"],
         "+++"),
     **dict.fromkeys(["--force", "--verbose", "--dump-raw-samples"], "==="),
     "--format csv": "+..", "--field-separator ,": "+xx",
@@ -160,5 +168,6 @@ def test_top_and_show_all_exclude_each_other(perf, command):
 
 def test_no_source_leaves_the_rest_of_a_finding(perf, counters):
     line = counters.source_line(counters.symbols["tally"])
-    assert f"in tally ({line}):" in perf.c2c(counting(counters), "--explain").out
-    assert "in tally:" in perf.c2c(counting(counters), "--explain", "--no-source").out
+    assert f"in tally ({line}):" in " ".join(perf.c2c(counting(counters), "--explain").out.split())
+    out = perf.c2c(counting(counters), "--explain", "--no-source").out
+    assert "in tally+0x0:" in " ".join(out.split())

@@ -1,15 +1,47 @@
 # SPDX-License-Identifier: GPL-2.0
-"""perf test: the tests that the series adds, and perf's own of what the series touches."""
+"""perf test: the tests that the series adds and touches pass, and no other fails by our fault."""
+import os
 import re
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from conftest import TREE
+from conftest import TREE, Perf
+
+# It removes every probe on the machine, whoever set it.
+NEVER = "perftool-testsuite_probe"
+# These take long, and read no recording. make test-upstream runs them too.
+SLOW = "perf all |perf stat |perf metrics|perf list|PMU JSON"
 
 
 def core(name):
     return pytest.param(name, marks=pytest.mark.core)
+
+
+def as_perf(perf, home):
+    """The shell tests run "perf", and are found below the working directory."""
+    home.mkdir()
+    (home / "perf").symlink_to(perf.program)
+    (home / "tests").symlink_to(TREE / "tools/perf/tests")
+    linked = Perf(home / "perf", home)
+    linked.env["PERF_EXEC_PATH"] = str(home)
+    return linked
+
+
+def perf_test(perf, *args, wrapper=()):
+    return subprocess.run([*wrapper, perf.program, "test", *args], cwd=perf.home, env=perf.env,
+                          text=True, errors="replace", stdin=subprocess.DEVNULL,
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT).stdout
+
+
+def results(out):
+    return re.findall(r"^ *\d+(\.\d+|): .*: (Ok|Skip|FAILED)", out, re.M)
+
+
+def suites(perf):
+    return {name: number
+            for number, name in re.findall(r"^ *(\d+): (.*)", perf_test(perf, "list"), re.M)}
 
 
 @pytest.mark.parametrize("name", [
@@ -21,12 +53,53 @@ def core(name):
     "perf pipe recording and injection",
     "Zstd perf.data compression/decompression"])
 def test_suite(perf, name):
-    (perf.home / "perf").symlink_to(perf.program)
-    (perf.home / "tests").symlink_to(TREE / "tools/perf/tests")
-    out = subprocess.run([perf.program, "test", "-v", name], cwd=perf.home, env=perf.env, text=True,
-                         stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                         stderr=subprocess.STDOUT).stdout
-    results = set(re.findall(r"^ *[\d.]+: .*: (Ok|Skip|FAILED)", out, re.M))
-    if results == {"Skip"}:
+    out = perf_test(as_perf(perf, perf.home / "ours"), "-v", name)
+    verdicts = {verdict for _, verdict in results(out)}
+    if verdicts == {"Skip"}:
         pytest.skip("perf test skips it here")
-    assert results - {"Skip"} == {"Ok"}, out
+    assert verdicts - {"Skip"} == {"Ok"}, out
+
+
+@pytest.mark.core
+def test_our_library_is_not_taken_for_a_test(perf):
+    listed = suites(as_perf(perf, perf.home / "ours"))
+    assert "Sample parsing" in listed and not any("synthetic" in name for name in listed)
+
+
+@pytest.fixture
+def isolated():
+    """A command prefix: no network, mounts of its own, and an end to a test that hangs."""
+    user = [] if os.geteuid() == 0 else ["--map-current-user"]
+    wrapper = ["timeout", "-k", "10", "900", "unshare", *user, "--net", "--mount"]
+    if subprocess.run([*wrapper, "true"]).returncode:
+        pytest.skip("cannot keep perf test off the network here")
+    return wrapper
+
+
+def test_no_failure_that_stock_perf_lacks(perf, stock, isolated):
+    ours, theirs = as_perf(perf, perf.home / "ours"), as_perf(stock, perf.home / "stock")
+    numbers = {ours: suites(ours), theirs: suites(theirs)}
+    assert numbers[theirs].keys() <= numbers[ours].keys() and len(numbers[theirs]) > 100
+    left_out = NEVER if os.environ.get("UPSTREAM") == "all" else f"{NEVER}|{SLOW}"
+    logs = {}
+
+    def failures(program, name):
+        """The subtests that fail. A suite that gives no result fails as a whole."""
+        if name not in numbers[program]:
+            return set()
+        home = program.home / f"{numbers[program][name]}-{len(logs)}"
+        logs[home] = out = perf_test(as_perf(program, home), "-v", numbers[program][name],
+                                     wrapper=isolated)
+        return {f"{name}{subtest}" for subtest, verdict in results(out) or [("", "FAILED")]
+                if verdict == "FAILED"}
+
+    def new_failures(name):
+        failed = failures(ours, name)
+        return failed and failed - failures(theirs, name)
+
+    names = [name for name in numbers[ours] if not re.match(left_out, name)]
+    with ThreadPoolExecutor(2 * os.cpu_count()) as pool:
+        suspects = [name for name, new in zip(names, pool.map(new_failures, names)) if new]
+    # Many depend on timing, or on having the machine alone. A fault of ours shows every time.
+    for name in suspects:
+        assert not all(new_failures(name) for _ in range(3)), list(logs.values())[-2:]

@@ -16,6 +16,10 @@ def updates(thread, offset):
     return [(thread, offset, HITM), (thread, offset, STORE)]
 
 
+def guarded(thread):
+    return [(thread, 0, LOCKED), *updates(thread, 8)]
+
+
 # (thread, offset, data source)
 PATTERNS = {
     "own counters": ("false", [*updates(0, 0), *updates(1, 8)]),
@@ -26,7 +30,15 @@ PATTERNS = {
     "loads only, apart": ("false", [(0, 0, HITM), (1, 8, HITM), (0, 0, L1)]),
     "atomics, apart": ("false", [(0, 0, LOCKED), (1, 8, LOCKED)]),
     "one counter": ("true", [use for t in range(4) for use in updates(t, 0)]),
-    "lock and its data": ("true", [use for t in range(3) for o in (0, 8) for use in updates(t, o)]),
+    "lock and its data": ("true", [use for t in range(3) for use in guarded(t)]),
+    "counter and a limit": (
+        "mixed", [use for t in range(4) for use in [*updates(t, 0), (t, 8, HITM)]]),
+    "two counters": ("mixed", [use for t in range(3) for o in (0, 8) for use in updates(t, o)]),
+    "lock, data and a setting": (
+        "mixed", [use for t in range(3) for use in [*guarded(t), (t, 48, HITM)]]),
+    "elements and their sum": (
+        "false", [use for t in range(3) for use in updates(t, 16 * t) * 2 + [(3, 16 * t, HITM)]]),
+    "ring": ("mixed", [*updates(0, 0), (0, 8, HITM), *updates(1, 8), (1, 0, HITM)]),
     "flag": ("true", [(0, 0, STORE), (1, 0, HITM), (2, 0, HITM)]),
     "loads only, together": ("true", [(0, 0, HITM), (1, 0, HITM)]),
     "common and own": ("mixed", [*updates(0, 0), *updates(1, 0), *updates(2, 8)]),
@@ -63,12 +75,87 @@ def test_random_sampling(perf, name):
 
 def test_many_threads_with_few_samples_each(perf):
     rng = random.Random(1)
-    lock = [use for t in range(64) for offset in (0, 8) for use in updates(t, offset)]
+    lock = [use for t in range(64) for use in guarded(t)]
     assert verdicts(perf, [rng.choices(lock, k=150) for _ in range(40)]) == ["true"] * 40
 
 
 def test_too_few_samples(perf):
     assert verdicts(perf, [updates(0, 0) + updates(1, 8), [(0, 0, HITM)]]) == ["unknown"] * 2
+
+
+@pytest.mark.parametrize("uses", [
+    updates(0, 0) * 3 + updates(1, 8), updates(0, 0) * 3 + [(1, 0, HITM), (2, 8, STORE)],
+    [(0, 0, STORE), (1, 8, HITM), (2, 16, STORE), (0, 24, HITM), (1, 32, STORE), (2, 40, HITM)]])
+def test_a_few_samples_clear_nobody(perf, uses):
+    assert verdicts(perf, [uses]) == ["unknown"]
+
+
+PHASES = {
+    "a table is filled, then read": [
+        [(0, offset, STORE) for offset in range(0, 64, 8)] * 5,
+        [(t, offset, HITM if t == 1 else L1) for offset in range(0, 64, 8) for t in (1, 2, 3)] * 5],
+    "each item is written once": [
+        [(0, offset, STORE) for offset in range(0, 64, 8)],
+        [(1, 0, HITM), (2, 8, HITM)] + [(t, o, L1) for o in range(0, 64, 8) for t in (1, 2)] * 6],
+    "a block is freed, and another thread gets it": [updates(0, 0) * 30, updates(1, 0) * 30],
+    "likewise, with other fields": [updates(0, 0) * 30, updates(1, 16) * 30, updates(2, 0) * 30],
+}
+
+
+def in_phases(perf, phases):
+    rec = on_heap()
+    for phase in phases:
+        rec.now += 10**8
+        for thread, offset, source in phase:
+            rec.sample(HEAP + offset, source, tid=101 + thread, cpu=thread % 4)
+    return perf.report(rec, "--show-all")["groups"][0]
+
+
+@pytest.mark.parametrize("name", PHASES)
+def test_one_after_the_other_is_no_sharing(perf, name):
+    line = in_phases(perf, PHASES[name])
+    assert line["sharing"] == "none" and "one after the other" in line["reason"]
+
+
+def test_threads_that_come_and_go_do_not_contend_with_their_successors(perf):
+    waves = [(updates(2 * n, 0) + updates(2 * n + 1, 8)) * 30 for n in range(4)]
+    assert in_phases(perf, waves)["sharing"] == "false"
+
+
+def test_a_process_that_forks_is_judged_by_its_threads(perf):
+    rec = s.Recording()
+    for pid in 100, 200:
+        rec.process(pid, threads=[pid + 1])
+        rec.mmap(pid, HEAP, 4096, "/data/file", inode=5)
+    rec.sample(HEAP, L1, pid=100)
+    for thread, source in [(t, source) for t in (0, 1) for source in (L1, STORE)] * 20:
+        rec.sample(HEAP + 8 * thread, source, pid=200, tid=200 + thread)
+    assert perf.report(rec, "-d", "all")["groups"][0]["sharing"] == "false"
+
+
+def test_many_stores_do_not_hide_the_loads_that_suffer(perf):
+    uses = [use for t in range(2) for use in [(t, 0, STORE)] * 50 + [(t, 0, HITM), (t, 8, HITM)]]
+    rng = random.Random(1)
+    assert verdicts(perf, [rng.choices(uses, k=3000)]) == ["mixed"]
+
+
+def test_a_block_that_is_allocated_again_is_not_shared(perf):
+    rec = on_heap()
+    for i in range(60):
+        block = rec.allocation(100, HEAP, 64, [0x400000])
+        rec.sample(HEAP + i % 2 * 8, [STORE, HITM][i // 2 % 2], tid=101 + i % 2)
+        rec.free(block)
+    assert perf.report(rec)["groups"][0]["sharing"] == "none"
+
+
+def test_a_pair_of_adjacent_lines(perf):
+    rec = on_heap()
+    for thread, offset, source in (updates(0, 0) + updates(1, 64)) * 20:
+        rec.sample(HEAP + offset, source, tid=101 + thread)
+    assert all("--double-cl" in line["advice"] for line in perf.report(rec)["groups"])
+    (pair,) = perf.report(rec, "--double-cl")["groups"]
+    assert pair["sharing"] == "false" and "pair of adjacent lines" in pair["reason"]
+    assert "128" in pair["advice"]
 
 
 def test_two_offsets_in_one_field_are_the_same_bytes(perf, counters):
@@ -96,9 +183,9 @@ def test_explain(perf, counters):
     slots, finished = (" ".join(finding.split()) for finding in re.split(r"\n#\d ", out)[1:])
     line = counters.source_line(counters.symbols["tally"])
     assert slots.startswith("slots: false sharing, 66.7% of Total HITMs")
-    assert (f"slots[2].hits, at offset 0x20 read and written by thread 103 in tally ({line}): "
-            "40 stores, 40 loads, 40 HITMs") in slots
-    assert re.search(r"Fix: .* apart.*slots\[0\].hits.*slots\[3\].hits.*each element to 64", slots)
+    assert re.search(r"Cause: .*slots\[0..3\].hits.* Fix: Pad each element to 64.* Gain: ", slots)
+    assert (f"slots[2].hits, at offset 0x20 read and written by thread 103 (counters) in tally "
+            f"({line}): 40 stores, 40 loads, 40 HITMs") in slots
     assert finished.startswith("finished: true sharing, 33.3%")
     assert "padding will not help" in finished and "Cache Line Table" not in out
 

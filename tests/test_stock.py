@@ -7,7 +7,7 @@ import pytest
 
 import synthetic as s
 import tables
-from bench import library_functions
+from bench_program import library as c_library, library_functions
 from drivers import HITM, STOCK_IS_RIGHT
 
 KERNEL_TEXT, SHARED_FILE, ANON, TEXT = 0xffffffff81000000, 0x7f0000000000, 0x600000000000, 0x400000
@@ -126,7 +126,7 @@ def test_dump_without_the_event(perf, stock, counters, padded, seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_dump_names_every_byte_of_a_library_as_stock_does(perf, stock, seed):
     rng, rec = random.Random(seed), s.Recording()
-    library, functions = library_functions()
+    library, functions = c_library(), library_functions()
     rec.process(100)
     rec.mmap(100, SHARED_FILE, max(functions) + 1, library, prot=5, inode=1)
     around = [start + i for start in rng.sample(functions, 30) + [max(functions)]

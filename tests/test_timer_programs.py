@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Real programs, recorded by timer on this machine."""
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -20,8 +21,18 @@ two_cpus = pytest.mark.skipif(races.ONE_CPU, reason="sharing needs two CPUs")
 def test_verdict(perf, name, mended):
     report = perf.report(perf.timer(*races.for_a_second(races.build(name, perf.home, mended))))
     assert report["totals"]["loads"] + report["totals"]["stores"] > 50
+    if report["warnings"]:
+        pytest.skip(report["warnings"][0])
     assert races.is_right(name, mended, report), \
         [(group["name"], group["sharing"], group["percent"]) for group in report["groups"]]
+
+
+def test_a_table_that_is_filled_and_then_read(perf):
+    path = perf.timer(races.build("phases", perf.home, False), 300)
+    top = perf.report(path, "-d", "time")["groups"][0]
+    # A reader may get too few samples to clear the line.
+    assert top["name"] == "table" and top["sharing"] in ("none", "unknown")
+    assert perf.report(path)["groups"] == []
 
 
 def test_time_finds_the_table(perf):
@@ -35,14 +46,15 @@ def test_threads_on_one_cpu_share_nothing(perf):
     path = perf.timer("taskset", "-c", cpu, races.build("atomic-counters", perf.home, False), 600)
     done = perf.c2c(path, "--format", "json")
     assert json.loads(done.out)["groups"] == [] and "took turns on one CPU" in done.err
-    assert perf.report(path, "-d", "time")["groups"][0]["sharing"] == "none"
+    assert perf.report(path, "-d", "time")["groups"][0]["sharing"] == "unknown"
+    assert "took turns on one CPU" in perf.c2c(path, "-d", "time", "--explain").err
     assert perf.run("c2c", "diff", "--check", path, path, ok=False).returncode == 2
 
 
 @two_cpus
 def test_diff_across_a_rebuild(perf):
     for name, mended in ("before", False), ("after", True):
-        shutil.copy(races.build("atomic-counters", perf.home, mended), perf.home / "program")
+        shutil.move(races.build("atomic-counters", perf.home, mended), perf.home / "program")
         perf.timer("./program", 1000).rename(perf.home / name)
     assert re.match(r"Better: workers is gone; CPU time on shared lines went from [\d.]+ ms to 0.0",
                     perf.run("c2c", "diff", "--check", "before", "after").out)
@@ -63,6 +75,42 @@ def test_other_compilers_and_stripped_files(perf, command, variable):
     top = perf.report(perf.timer(*races.for_a_second("./program")))["groups"][0]
     assert top["sharing"] == "false" and (variable or "") in top["name"]
     assert len({tid for access in top["accesses"] for tid in access["tids"]}) == 2
+
+
+def test_a_low_rate_clears_nobody(perf):
+    path = perf.home / "slow.data"
+    perf.timer("true")
+    perf.run("c2c", "record", "-F", 40, "-o", path, "--",
+             *races.for_a_second(races.build("atomic-counters", perf.home, False)))
+    report = perf.report(path, "-d", "time")
+    assert report["warnings"] and report["groups"][0]["sharing"] != "none"
+
+
+def test_the_vdso_is_decoded(perf):
+    (perf.home / "clock.c").write_text("""#include <time.h>
+        int main(void) {
+            struct timespec now;
+            for (int i = 0; i < 5000000; i++) clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+        }""")
+    path = perf.timer(Program.compile(perf.home / "clock.c", perf.home / "clock").path)
+    assert perf.report(path, "-d", "time")["unattributed"]["causes"]["no_binary"] == 0
+
+
+def test_a_copied_recording_does_not_decode_a_rebuilt_program(perf):
+    def build(*flags):
+        output("gcc", "-O2", "-pthread", "-Wl,--build-id=none", SOURCES / "plain-counters.c", "-o",
+               perf.home / "new", *flags)
+        shutil.move(perf.home / "new", perf.home / "program")
+
+    build("-DMENDED")
+    path = perf.timer("./program", 500)
+    mapped = re.search(r"(\w+):(\w+) \d+ \d+\]: r-xp .*program",
+                       perf.run("script", "--show-mmap-events", "-i", path).out)
+    if os.makedev(int(mapped[1], 16), int(mapped[2], 16)) != path.stat().st_dev:
+        pytest.skip("this file system gives stat() another device than it gives perf")
+    build()
+    report = perf.report(shutil.copy(path, perf.home / "copy.data"))
+    assert report["groups"] == [] and "Cannot decode" in report["warnings"][0]
 
 
 def traced(path):

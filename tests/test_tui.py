@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-import bench
+import bench_shapes
 import races
 import synthetic as s
 from drivers import HITM, L1, LOCAL_DRAM, STORE
@@ -76,6 +76,8 @@ def test_names_verdict_annotation_and_functions(terminal, counters):
     # Half of the function's stores are on a line that is not listed.
     terminal.press("a", r"tally +/\S*counters(.*\n)+ +50.00 .*lock")
     terminal.press("q", "slots: false sharing")
+    terminal.press("f", r"Cause: Each of 4 threads(.*\n)+.*Proposed, 64 bytes")
+    terminal.press("q", "Cacheline 0x")
     terminal.press("q", "Cache Line Table")
     terminal.press("Tab", r"Function(.*\n)+.*66.67%.*tally(.*\n)+.*33.33%.*work")
 
@@ -116,7 +118,7 @@ def test_the_advice_for_an_empty_table_outlasts_the_tui(terminal):
 @pytest.mark.parametrize("tui", [False, True])
 def test_a_long_read_shows_progress_on_a_terminal_only(perf, tui):
     path = perf.home / "large.data"
-    bench.write(path, 120000, cold=False)
+    bench_shapes.write(path, *bench_shapes.plain(120000, cold=False))
     assert perf.c2c(path, "--stats").err == ""
 
     ours, theirs = pty.openpty()

@@ -88,12 +88,17 @@ def test_edits_are_folded_into_their_patches(project, pristine):
         return re.findall(r"^Files .*/\d+-(.*)\.patch differ", sh(
             f"diff -rq -I '^index ' -I '^@@ ' {TOP}/patches patches || true", project), re.M)
 
+    def last_patch_with(file):
+        return max(patch for patch in (TOP / "patches").glob("*.patch")
+                   if f"+++ b/tools/perf/{file}\n" in patch.read_text()).stem[5:]
+
     sh(f"LINUX={pristine} make patches", project)
     assert changed() == []
-    sh("echo '/* ours */' >>util/mem-place.c;"
+    sh("echo '/* ours */' >>util/mem/place.h;"
        "echo '/* theirs */' >>build/linux/tools/perf/util/libdw.c;"
        "make patches", project)
-    assert [name[:14] for name in changed()] == ["perf-libdw-Fin", "perf-c2c-Count"]
+    assert changed() == sorted(map(last_patch_with, ["util/libdw.c", "util/mem/place.h"]),
+                               key=lambda name: next((TOP / "patches").glob(f"*-{name}.patch")))
 
     sh("echo '/* unsaved */' >>build/linux/tools/perf/perf.c; rm patches/*completion*", project)
     assert "perf.c" in sh("scripts/tree", project, ok=False)
@@ -110,6 +115,40 @@ def test_rebase_stops_at_the_first_conflict(project, pristine, linux):
     sh("git checkout --theirs . && git add -u", project / "build/next/linux")
     sh("echo >scripts/compile; make rebase", project)
     assert sorted(path.name for path in (project / "build/next/patches").glob("*.patch")) == PATCHES
+
+
+def test_the_newest_release_is_taken_from_any_suite(project, pristine, tmp_path):
+    """With an apt-get that notes its sources, and has a package only if one is for security."""
+    (tmp_path / "apt-get").write_text(f"""#!/bin/bash
+        list=$(grep -o 'sourcelist=[^ ]*' <<<"$*" | cut -d= -f2)
+        case $* in
+        indextargets*) printf '%s\\n' file:/a/debian/ file:/b/debian-security/ ;;
+        *update) cp "$list" {tmp_path}/sources; exit 100 ;;
+        *download*) grep -q security "$list" && cp {tmp_path}/source.deb . ;;
+        esac""")
+    sh(f"chmod +x apt-get; mkdir -p deb/{{DEBIAN,usr/src}}; chmod 755 deb/DEBIAN;"
+       f"cp {pristine}.tar deb/usr/src/linux-source-7.3.tar.xz;"
+       "printf '%s: 1\\n' Version Architecture Maintainer Description >deb/DEBIAN/control;"
+       "echo 'Package: source' >>deb/DEBIAN/control; dpkg-deb -Znone -b deb source.deb", tmp_path)
+    sh("scripts/fetch $PWD/linux", project, PATH=f"{tmp_path}:{ENV['PATH']}",
+       KERNEL_ORG=tmp_path.as_uri())
+    assert [line.split()[2:4] for line in (tmp_path / "sources").read_text().splitlines()] == [
+        ["file:/a/debian/", "trixie"], ["file:/a/debian/", "trixie-updates"],
+        ["file:/a/debian/", "trixie-backports"], ["file:/b/debian-security/", "trixie-security"]]
+
+
+def test_a_backport_has_some_version_of_our_files(project, pristine):
+    """The first patches of the series stand in for a backport, and then each side changes."""
+    sh("mkdir patches/old; cp patches/0*{Count-in-64,percentages-exactly,Count-every-load}* "
+       "patches/base-version patches/old; BASE=old make patches", project, LINUX=str(pristine))
+    (ours,) = (path.relative_to(project) for path in project.glob("util/mem/stats.c"))
+    copy = project / "build/old/linux/tools/perf" / ours
+    before = copy.read_text()
+    sh(f"echo '/* later */' >>{ours}; BASE=old scripts/check-series files", project)
+    assert copy.read_text() == before
+
+    sh(f"echo '/* only here */' >>{copy}; BASE=old make patches", project)
+    assert f"{ours} is no version" in sh("BASE=old scripts/check-series files", project, ok=False)
 
 
 def test_series(project, pristine):

@@ -6,7 +6,6 @@
 #include <linux/kernel.h>
 
 #include "event.h"
-#include "evlist.h"
 #include "evsel.h"
 #include "fixed-sample.h"
 
@@ -55,7 +54,6 @@ void fixed_sample__init(struct fixed_sample *parser, struct evsel *evsel, union 
 	}
 
 	if ((left & ~PERF_SAMPLE_REGS_USER) || evsel->needs_swap ||
-	    evsel->id_pos != evlist__id_pos(evsel->evlist) ||
 	    evsel__parse_sample(evsel, event, &first))
 		return;
 

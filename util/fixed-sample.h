@@ -1,4 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A parser for the samples of one event, if all their fields are single words, as they are
+ * without call chains, or user registers. It copies those into a sample that is kept, where
+ * evsel__parse_sample() would clear one and test every bit of sample_type. It is for
+ * perf_tool's quick_parse().
+ */
 #ifndef __PERF_FIXED_SAMPLE_H
 #define __PERF_FIXED_SAMPLE_H
 
@@ -11,17 +17,22 @@ union perf_event;
 
 #define FIXED_SAMPLE_MAX_WORDS 16
 
-/*
- * A parser for the samples of one event, if all their fields are single words, as
- * they are without call chains, or user registers. It copies those into a sample that is
- * kept, where evsel__parse_sample() would clear one and test every bit of sample_type.
+/**
+ * struct fixed_sample - One event's layout
+ * @usable: if not, every sample is left to evsel__parse_sample()
+ * @weight_struct: the weight has three parts
+ * @nr_words: how many fields there are, without the registers
+ * @offsets: where each goes in @sample
+ * @regs_at: how many fields come before the registers
+ * @regs_size: the words that those take, with their ABI
+ * @regs: for @sample
+ * @sample: the last one parsed
  */
 struct fixed_sample {
 	bool			usable;
 	bool			weight_struct;
 	unsigned int		nr_words;
-	u16			offsets[FIXED_SAMPLE_MAX_WORDS];	/* in @sample */
-	/* The user registers, with their ABI, take @regs_size words after @regs_at others. */
+	u16			offsets[FIXED_SAMPLE_MAX_WORDS];
 	unsigned int		regs_at;
 	unsigned int		regs_size;
 	struct regs_dump	regs;

@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Objects that never move, numbered from 0, so that a small ID can stand for a pointer.
+ * id_pool__new() makes one, and pool->items[id] finds it.
+ */
 #ifndef __PERF_ID_POOL_H
 #define __PERF_ID_POOL_H
 
@@ -7,7 +11,12 @@
 /* An ID fits this many bits, so that a u64 has room for two and an offset in a line. */
 #define ID_POOL_BITS 27
 
-/* Objects that never move, numbered from 0. All zeroes is an empty pool. */
+/**
+ * struct id_pool - The objects. All zeroes is an empty pool.
+ * @items: by ID
+ * @nr: how many there are
+ * @alloc: the room in @items
+ */
 struct id_pool {
 	void	**items;
 	size_t	  nr;

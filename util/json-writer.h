@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Writes JSON as it goes, with the commas in place. Open the document, write its values and
+ * close it. @key is NULL for an element of an array, and for the document itself.
+ */
 #ifndef __PERF_JSON_WRITER_H
 #define __PERF_JSON_WRITER_H
 
@@ -6,7 +10,11 @@
 #include <stdio.h>
 #include <linux/types.h>
 
-/* In all of these, @key is NULL for an element of an array, or for the whole document. */
+/**
+ * struct json - A document being written
+ * @fp: where to
+ * @after_value: the next one needs a comma
+ */
 struct json {
 	FILE	*fp;
 	bool	 after_value;

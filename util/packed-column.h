@@ -1,4 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * An array of u64, kept as differences from the smallest in as few bytes as the largest
+ * difference needs. Equal values take no room at all. Plan it, give it its bytes, and read.
+ */
 #ifndef __PERF_PACKED_COLUMN_H
 #define __PERF_PACKED_COLUMN_H
 
@@ -7,9 +11,12 @@
 #include <linux/kernel.h>
 #include <linux/types.h>
 
-/*
- * An array of u64, kept as differences from the smallest in as few bytes as the
- * largest difference needs. Equal values take no room at all.
+/**
+ * struct packed_column - One such array
+ * @base: the smallest value
+ * @mask: of @width bytes
+ * @bytes: the differences
+ * @width: of each
  */
 struct packed_column {
 	u64		 base;

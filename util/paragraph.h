@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Text that is put together with paragraph__addf(), then wrapped by paragraph__print(). */
 #ifndef __PERF_PARAGRAPH_H
 #define __PERF_PARAGRAPH_H
 
@@ -9,11 +10,16 @@
 
 #define PARAGRAPH_WIDTH 100
 
-/* Text that is put together in pieces, then wrapped. All zeroes is an empty one. */
+/**
+ * struct paragraph - Text so far. All zeroes is an empty one.
+ * @text: not yet printed
+ * @fp: where to, or NULL for stdout
+ * @err: from any call so far
+ */
 struct paragraph {
 	struct strbuf	text;
-	FILE		*fp;	/* NULL for stdout */
-	int		err;	/* from any call so far */
+	FILE		*fp;
+	int		err;
 };
 
 void paragraph__addf(struct paragraph *p, const char *fmt, ...) __printf(2, 3);

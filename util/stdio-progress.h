@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* A ui_progress for commands without a TUI. Call it before a recording is read. */
 #ifndef __PERF_STDIO_PROGRESS_H
 #define __PERF_STDIO_PROGRESS_H
 

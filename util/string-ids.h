@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Numbers strings from 1, equal ones alike, so that a string can be a key of a u64_table. */
 #ifndef __PERF_STRING_IDS_H
 #define __PERF_STRING_IDS_H
 
@@ -7,7 +8,10 @@
 
 struct hashmap;
 
-/* Numbers strings from 1, equal ones alike. All zeroes is an empty one. */
+/**
+ * struct string_ids - The strings so far. All zeroes is an empty one.
+ * @map: from each to its number
+ */
 struct string_ids {
 	struct hashmap *map;
 };

@@ -1,13 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Names in a recording are arbitrary bytes. These print one as a single value that stays
+ * text. In CSV and JSON, a byte that is not UTF-8 becomes U+FFFD.
+ */
 #ifndef __PERF_TEXT_ESCAPE_H
 #define __PERF_TEXT_ESCAPE_H
 
 #include <stdio.h>
-
-/*
- * Names in a recording are arbitrary bytes. These print one as a single value
- * that stays text. In CSV and JSON, a byte that is not UTF-8 becomes U+FFFD.
- */
 
 /* Control characters but tab, and each @sep unless that is NULL, become '.'. */
 void fputs_plain(const char *text, const char *sep, FILE *fp);

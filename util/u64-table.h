@@ -1,4 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A hash table from u64 to u64, for look-ups that are made once a sample. Unlike struct
+ * hashmap it has no allocation for each entry and no indirect calls. A value of 0 means
+ * that the key is absent, and nothing is ever removed.
+ */
 #ifndef __PERF_U64_TABLE_H
 #define __PERF_U64_TABLE_H
 
@@ -8,20 +13,27 @@
 #include <linux/hash.h>
 #include <linux/types.h>
 
-/*
- * A hash table from u64 to u64, for look-ups that are made once a sample. Unlike
- * struct hashmap it has no allocation for each entry and no indirect calls.
- * A value of 0 means that the key is absent. All zeroes is an empty table.
+/**
+ * struct u64_slot - An entry
+ * @key: any number
+ * @value: 0 if the slot is free
  */
 struct u64_slot {
 	u64 key;
 	u64 value;
 };
 
+/**
+ * struct u64_table - The table. All zeroes is an empty one.
+ * @slots: 1 << @bits of them, or NULL
+ * @nr: how many are in use
+ * @room: how many can be before it grows
+ * @bits: see @slots
+ */
 struct u64_table {
 	struct u64_slot	*slots;
 	size_t		 nr;
-	size_t		 room;		/* how many entries before it grows */
+	size_t		 room;
 	unsigned int	 bits;
 };
 

@@ -22,6 +22,22 @@ template <typename T> struct Box : Empty {
 	T value;
 };
 
+struct Gappy {
+	char tag;
+	long value;
+};
+
+struct Derived : Base, Gappy {
+	[[no_unique_address]] Empty nothing;
+};
+
+struct Holder {
+	[[no_unique_address]] Empty nothing;
+	long held;
+};
+
+Derived derived;
+Holder holder;
 long Peer::total;
 Peer peers[2000];
 Box<long> box;
@@ -41,5 +57,7 @@ int main()
 	SHOW(net::peers[2].window[4]);
 	SHOW(net::Peer::total);
 	SHOW(net::box.value);
+	SHOW(net::holder.held);
+	SHOW_AS("net::derived+0x12", (&net::derived.tag)[2]);
 	count();
 }

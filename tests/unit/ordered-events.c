@@ -121,6 +121,43 @@ static bool run(unsigned int seed, struct model *model)
 	return !model->wrong && model->nr_delivered == NR_EVENTS;
 }
 
+static void queue_and_sort(struct ordered_events *oe, u64 time)
+{
+	static union perf_event event;
+
+	ordered_events__queue(oe, &event, time, 0, NULL);
+	ordered_events__first_time(oe);
+}
+
+/*
+ * As perf trace does, sort after each event of a second CPU's run. A search from
+ * the end of the list would be quadratic. It shows by stopping at a false time.
+ */
+static bool searches_nearby(void)
+{
+	struct ordered_events oe = { .nr_events = 0 };
+	struct ordered_event *pos, *end;
+	u64 expected = 1;
+
+	ordered_events__init(&oe, NULL, NULL);
+	for (u64 time = 2; time <= NR_EVENTS; time += 2)
+		queue_and_sort(&oe, time);
+	end = list_last_entry(&oe.events, struct ordered_event, list);
+	queue_and_sort(&oe, 1);
+
+	end->timestamp = 1;
+	for (u64 time = 3; time < NR_EVENTS / 2; time += 2)
+		queue_and_sort(&oe, time);
+
+	list_for_each_entry(pos, &oe.events, list) {
+		if (pos->timestamp != expected)
+			break;
+		expected++;
+	}
+	ordered_events__free(&oe);
+	return expected > NR_EVENTS / 2;
+}
+
 static int test__ordered_events(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
 	static struct model model;
@@ -131,6 +168,7 @@ static int test__ordered_events(struct test_suite *test __maybe_unused, int subt
 			return TEST_FAIL;
 		}
 	}
+	TEST_ASSERT_VAL("The search for a place starts far from the last", searches_nearby());
 	return TEST_OK;
 }
 

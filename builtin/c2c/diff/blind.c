@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What keeps one side from showing a change. A check must not pass on such a recording. */
+#include <inttypes.h>
+#include <string.h>
+#include <linux/time64.h>
+
+#include "builtin/c2c/diff/command.h"
+#include "builtin/c2c/display.h"
+#include "builtin/c2c/view.h"
+#include "util/c2c/diff/overlap.h"
+#include "util/evlist.h"
+#include "util/mem/period.h"
+#include "util/mem/timer.h"
+#include "util/paragraph.h"
+#include "util/session.h"
+
+/* From these percentages on, what is missing could be the change. */
+#define MAX_LOST	5
+#define MAX_UNDECODED	20
+#define MAX_BARE	10
+/* With fewer, a line that takes a quarter of the time would be within noise. */
+#define MIN_TIMER_SAMPLES 40
+/* A throttled event sleeps until the next tick, and HZ is at least 100. */
+#define LONGEST_TICK	(10 * NSEC_PER_MSEC)
+
+struct side {
+	const struct c2c_session	*session;
+	const struct mem_recording	*rec;
+	const struct c2c_stats		*totals;
+	const struct c2c_identity_side	*names;
+	const struct side		*other;
+};
+
+/* Each check may add a sentence, and returns whether that would make the side blind. */
+static bool check_samples(const struct side *side, struct paragraph *p)
+{
+	if (side->rec->session->header.truncated)
+		paragraph__addf(p, "It is cut short.");
+	else if (!side->rec->nr_samples)
+		paragraph__addf(p, "It has no samples.");
+	return true;
+}
+
+static bool check_gap(const struct side *side, struct paragraph *p)
+{
+	const struct c2c_session *session = side->session;
+
+	c2c_session__describe_gap(session, p);
+
+	/* A timer's stalls need no second CPU. */
+	return !side->totals->nr_entries || session->display->needs_shared ||
+	       !mem_recording__is_timer(side->rec);
+}
+
+static bool check_decoding(const struct side *side, struct paragraph *p)
+{
+	const u64 *causes = side->rec->causes;
+	double share = c2c_percent(causes[MEM_CAUSE_GENERATED] + causes[MEM_CAUSE_UNDECODABLE],
+				   mem_timer__samples(side->rec));
+	size_t len = p->text.len;
+
+	if (!mem_recording__is_timer(side->rec))
+		return false;
+
+	mem_timer__describe_remedy(side->rec, p);
+	if (p->text.len == len && share >= MAX_UNDECODED) {
+		paragraph__addf(p, "%.0f%% of the samples are in generated code,", share);
+		paragraph__addf(p, " or in code that cannot be decoded, and have no address.");
+	}
+	return true;
+}
+
+static bool check_accesses(const struct side *side, struct paragraph *p)
+{
+	bool is_timer = mem_recording__is_timer(side->rec);
+	bool needs_loads = !side->session->display->needs_shared || side->other->totals->load;
+
+	if (!side->rec->has_addr || !side->rec->has_data_src)
+		paragraph__addf(p, "No sample has a data %s.",
+				side->rec->has_addr ? "source" : "address");
+	else if (is_timer && side->totals->nr_entries < MIN_TIMER_SAMPLES)
+		paragraph__addf(p, "It has only %" PRIu64 " samples. Record a longer run.",
+				side->totals->nr_entries);
+	else if (!is_timer && !side->totals->load && needs_loads)
+		paragraph__addf(p, "It has no loads. Record both loads and stores.");
+	return true;
+}
+
+static bool check_overlap(const struct side *side, struct paragraph *p)
+{
+	struct c2c_keys lines = side->session->lines;
+	int missed = side->session->display->needs_shared ? c2c_overlap__is_missed(&lines) : 0;
+
+	if (missed < 0) {
+		p->err = missed;
+	} else if (missed) {
+		paragraph__addf(p, "Several threads use a line that is written, but they");
+		paragraph__addf(p, " hardly ran side by side.");
+		paragraph__addf(p, " Record a longer run, or with two CPUs free.");
+	}
+	return true;
+}
+
+static bool check_unit(const struct side *side, struct paragraph *p)
+{
+	const char *own = mem_period__unit(side->rec), *other = mem_period__unit(side->other->rec);
+
+	if (strcmp(own, other))
+		paragraph__addf(p, "Its periods count %s, and the other's %s.", own, other);
+	return true;
+}
+
+static bool check_lost(const struct side *side, struct paragraph *p)
+{
+	u64 lost = mem_recording__lost(side->rec);
+	double share = c2c_percent(lost, lost + side->rec->nr_samples);
+
+	if (lost)
+		paragraph__addf(p, "%.1f%% of its samples were lost. Record with a larger -m.",
+				share);
+	return share >= MAX_LOST;
+}
+
+static bool check_throttling(const struct side *side, struct paragraph *p)
+{
+	u64 times = evlist__stats(side->rec->session->evlist)->nr_events[PERF_RECORD_THROTTLE];
+
+	if (times) {
+		paragraph__addf(p, "The kernel throttled its event %" PRIu64 " time%s,", times,
+				times == 1 ? "" : "s");
+		paragraph__addf(p, " which drops samples uncounted. Record at a lower rate.");
+	}
+	return 100 * times * LONGEST_TICK >= MAX_LOST * mem_log__duration(&side->session->log);
+}
+
+/* Where both lack their symbols, code is matched by its offset. */
+static bool check_symbols(const struct side *side, struct paragraph *p)
+{
+	const struct c2c_identity_side *own = side->names, *other = side->other->names;
+
+	if (own->nr_bare >= C2C_MIN_CHANGE_SAMPLES && other->nr_counted >= C2C_MIN_CHANGE_SAMPLES &&
+	    c2c_percent(own->nr_bare, own->nr_counted) >= MAX_BARE && !other->nr_bare) {
+		paragraph__addf(p, "Only this side lacks symbols, so nothing can be matched: %s is",
+				own->bare_file ?: "its program");
+		paragraph__addf(p, " missing, stripped or another build. Supply it with");
+		paragraph__addf(p, " --symfs DIR, or with perf buildid-cache --add FILE.");
+	}
+	return true;
+}
+
+static bool (* const checks[])(const struct side *side, struct paragraph *p) = {
+	check_samples, check_gap, check_decoding, check_accesses, check_overlap, check_unit,
+	check_lost, check_throttling, check_symbols,
+};
+
+/* Stops at the first cause of blindness, since the others tend to follow from it. */
+static int check_side(struct c2c_diff_report *dr, const struct side *side, const char *path)
+{
+	bool is_blind = false;
+	int err = 0;
+
+	for (size_t i = 0; !err && !is_blind && i < ARRAY_SIZE(checks); i++) {
+		struct paragraph p = { .err = 0 };
+
+		is_blind = checks[i](side, &p) && p.text.len;
+		if (p.text.len)
+			err = c2c_diff_report__warn(dr, is_blind, "%s: %s", path, p.text.buf);
+		err = paragraph__exit(&p) ?: err;
+	}
+	return err;
+}
+
+int c2c_diff_report__check_sight(struct c2c_diff_report *dr)
+{
+	struct side sides[C2C_NR_SIDES];
+
+	for (int i = 0; i < C2C_NR_SIDES; i++) {
+		const struct c2c_session *session = &dr->reports[i]->session;
+
+		sides[i] = (struct side) {
+			session, &session->rec, &session->log.totals, &dr->diff.identities.sides[i],
+			&sides[!i],
+		};
+	}
+	return check_side(dr, &sides[C2C_BEFORE], dr->reports[C2C_BEFORE]->path) ?:
+	       check_side(dr, &sides[C2C_AFTER], dr->reports[C2C_AFTER]->path);
+}

@@ -1,0 +1,286 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The accesses of a finding, by item and source line. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "builtin/c2c/explain.h"
+#include "builtin/c2c/text.h"
+#include "util/c2c/advice/phrase.h"
+#include "util/c2c/model.h"
+#include "util/paragraph.h"
+
+#define MAX_ITEMS	12
+/* Of each item: so many pieces of code that write, and as many that only read. */
+#define MAX_ROWS	3
+/* After the first of each, only those with one part in this many of its samples. */
+#define MIN_PART	50
+#define MAX_THREADS	4
+/* More items than this that are alike are shown as one. */
+#define MAX_UNFOLDED	4
+/* Of an item's accesses, so many of the busiest get their source line looked up. */
+#define MAX_LOOKED_UP	32
+
+/* The accesses from one source line. */
+struct row {
+	const struct c2c_access		*top;
+	const struct data_source	*source;
+	struct c2c_stats		 stats;
+	struct u64_table		 threads;
+};
+
+struct rows {
+	struct row	all[MAX_LOOKED_UP];
+	size_t		nr;
+	u64		hidden;
+};
+
+static u64 writes_of(const struct c2c_stats *stats)
+{
+	return stats->store + max(stats->locks, stats->updates);
+}
+
+/* Stores rank nothing, but they are the cause. */
+static int access_cmp(const void *left, const void *right)
+{
+	const struct c2c_access *a = *(void * const *)left, *b = *(void * const *)right;
+	u64 writes_a = writes_of(&a->tally.stats), writes_b = writes_of(&b->tally.stats);
+
+	return (writes_a < writes_b) - (writes_a > writes_b) ?: (int)(a->rank - b->rank);
+}
+
+static int add_access(struct rows *rows, struct c2c_model *model, const struct c2c_access *access,
+		      size_t nr_threads)
+{
+	const struct data_source *source = c2c_model__source(model, access->site);
+	struct row *row = rows->all;
+	struct c2c_stats stats = access->tally.stats;
+
+	if (!source)
+		return -ENOMEM;
+
+	while (row < rows->all + rows->nr && strcmp(row->source->title, source->title))
+		row++;
+	if (row == rows->all + rows->nr)
+		rows->all[rows->nr++] = (struct row) { access, .source = source };
+
+	c2c_add_stats(&row->stats, &stats);
+	for (size_t i = 0; i < min(nr_threads, 64 * access->nr_words); i++) {
+		if ((access->threads[i / 64] >> i % 64 & 1) && u64_table__add(&row->threads, i, 1))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static const struct mem_task *next_task(const struct c2c_group *line, const struct row *row,
+					const struct mem_task *after)
+{
+	const struct mem_task *next = NULL;
+	struct u64_slot *slot;
+
+	u64_table__for_each(&row->threads, slot) {
+		const struct c2c_thread *thread = line->threads.items[slot->key];
+
+		if ((!after || thread->task->tid > after->tid) &&
+		    (!next || thread->task->tid < next->tid))
+			next = thread->task;
+	}
+	return next;
+}
+
+/* A name follows the last of the threads in a row that have it. */
+static void add_threads(struct paragraph *p, const struct c2c_group *line, const struct row *row)
+{
+	const struct mem_task *task = next_task(line, row, NULL), *next;
+	size_t done = 0;
+
+	paragraph__addf(p, " by thread%s", plural(row->threads.nr));
+	for (; task; task = next) {
+		paragraph__addf(p, "%s %d", done++ ? "," : "", task->tid);
+		next = done < MAX_THREADS ? next_task(line, row, task) : NULL;
+		if (mem_task__name(task) && (!next || strcmp(next->comm, task->comm)))
+			paragraph__addf(p, " (%s)", mem_task__name(task));
+	}
+	if (row->threads.nr > done)
+		paragraph__addf(p, " and %zu more", row->threads.nr - done);
+}
+
+static void add_count(struct paragraph *p, const char **sep, u64 n, const char *what)
+{
+	if (!n)
+		return;
+
+	paragraph__addf(p, "%s%" PRIu64 " %s%s", *sep, n, what, plural(n));
+	*sep = ", ";
+}
+
+static void print_callers(struct paragraph *p, struct c2c_model *model, const struct row *row,
+			  bool is_first)
+{
+	struct c2c_caller callers[C2C_TOP_CALLERS];
+	size_t nr = c2c_access__callers(row->top, model, callers);
+
+	if (!nr && row->source->shown->is_system && is_first)
+		paragraph__addf(p,
+				"to see your code that calls this, record with --call-graph dwarf");
+	for (size_t i = 0; i < nr; i++)
+		paragraph__addf(p, "%s %s, %.0f%%", i ? ";" : "called under",
+				callers[i].source->title,
+				c2c_percent(callers[i].samples, row->top->tally.stats.nr_entries));
+	paragraph__print(p, 3 * C2C_INDENT, 2);
+}
+
+static void print_row(struct paragraph *p, struct c2c_model *model, const struct c2c_group *line,
+		      const struct row *row)
+{
+	static const char * const verbs[2][2] = {
+		{ "touched", "written" }, { "read", "read and written" },
+	};
+	const struct c2c_stats *stats = &row->stats;
+	const char *sep = ": ";
+
+	paragraph__addf(p, "%s", verbs[stats->load || stats->updates][!!writes_of(stats)]);
+	add_threads(p, line, row);
+	paragraph__addf(p, " in %s", row->source->title);
+
+	if (mem_recording__is_timer(model->rec)) {
+		paragraph__addf(p, ": %.1f%% of CPU time",
+				c2c_percent(stats->time, model->log->totals.time));
+	} else {
+		add_count(p, &sep, stats->store, "store");
+		add_count(p, &sep, stats->load, "load");
+		add_count(p, &sep, stats->tot_hitm, "HITM");
+		add_count(p, &sep, stats->tot_peer, "peer snoop");
+		add_count(p, &sep, c2c_stats__load_miss(stats), "DRAM load");
+	}
+	paragraph__print(p, 2 * C2C_INDENT, 2);
+}
+
+static void print_rows(struct paragraph *p, struct c2c_model *model, const struct c2c_group *line,
+		       const struct c2c_access **accesses, size_t nr)
+{
+	struct rows rows = { .nr = 0 };
+	size_t shown[2] = { 0, 0 }, looked_up[2] = { 0, 0 };
+	u64 samples = 0;
+
+	qsort(accesses, nr, sizeof(*accesses), access_cmp);
+	for (size_t i = 0; i < nr; i++) {
+		const struct c2c_stats *stats = &accesses[i]->tally.stats;
+		bool is_known = false;
+
+		samples += stats->nr_entries;
+		for (size_t j = 0; j < rows.nr; j++)
+			is_known |= rows.all[j].top->site == accesses[i]->site;
+		if (is_known || looked_up[!!writes_of(stats)]++ < MAX_LOOKED_UP / 2)
+			p->err = p->err ?: add_access(&rows, model, accesses[i], line->threads.nr);
+		else
+			rows.hidden += stats->nr_entries;
+	}
+
+	for (struct row *row = rows.all; row < rows.all + rows.nr; row++) {
+		size_t before = shown[!!writes_of(&row->stats)]++;
+
+		if (!before || (before < MAX_ROWS && row->stats.nr_entries * MIN_PART >= samples)) {
+			print_row(p, model, line, row);
+			print_callers(p, model, row, row == rows.all);
+		} else {
+			rows.hidden += row->stats.nr_entries;
+		}
+		u64_table__exit(&row->threads);
+	}
+
+	if (rows.hidden)
+		paragraph__addf(p, "and %" PRIu64 " sample%s from other code", rows.hidden,
+				plural(rows.hidden));
+	paragraph__print(p, 2 * C2C_INDENT, 2);
+}
+
+static bool are_folded(const struct c2c_item *a, const struct c2c_item *b)
+{
+	return a == b || (a->kind == b->kind && c2c_items__are_alike(a, b) &&
+			  c2c_item__access(a)->data.object == c2c_item__access(b)->data.object);
+}
+
+static void print_name(struct paragraph *p, const struct c2c_group *line,
+		       const struct c2c_item *item, const struct c2c_item *last)
+{
+	const struct c2c_access *access = c2c_item__access(item);
+	const char *site = data_object__allocated_at(access->data.object);
+
+	if (item == last && access->field)
+		paragraph__addf(p, "%s, at offset 0x%x", access->field, item->start);
+	else if (item == last)
+		paragraph__addf(p, "%soffset 0x%x", item->role == DATA_LOCK ? "a lock at " : "",
+				item->start);
+	else if (access->field)
+		c2c_item__describe_range(item, &(struct c2c_choice) { line, 1U << item->kind, -1 },
+					 p);
+	else
+		paragraph__addf(p, "offsets 0x%x to 0x%x", item->start, last->start);
+
+	if (item != last && item->kind == C2C_ITEM_PRIVATE && item->part != last->part)
+		paragraph__addf(p, ", each by its own thread");
+	if (site)
+		paragraph__addf(p, ", in %" PRIu64 " bytes allocated at %s",
+				access->data.object->size, site);
+	paragraph__print(p, C2C_INDENT, 2);
+}
+
+/* Those that are written first, since they are the cause. */
+static size_t rank_of(const struct c2c_contest *contest, const struct c2c_item *item)
+{
+	size_t rank = 0;
+
+	c2c_contest__for_each_item(contest, other) {
+		rank += other->writes != item->writes	? other->writes > item->writes :
+			other->samples != item->samples ? other->samples > item->samples :
+							  other < item;
+	}
+	return rank;
+}
+
+void c2c_explain__evidence(struct paragraph *p, struct c2c_model *model,
+			   const struct c2c_group *line)
+{
+	const struct c2c_contest *contest = &line->line.contest;
+	const struct c2c_access **accesses = calloc(line->accesses.nr, sizeof(*accesses)), *access;
+	size_t hidden = 0;
+
+	c2c_contest__for_each_item(contest, item) {
+		const struct c2c_item *first = NULL, *last = item;
+		size_t nr_alike = 0, nr = 0;
+		bool folds;
+
+		c2c_contest__for_each_item(contest, other) {
+			if (are_folded(item, other)) {
+				first = first ?: other;
+				last = other;
+				nr_alike++;
+			}
+		}
+
+		folds = nr_alike > (line->line.next_alike ? 1 : MAX_UNFOLDED);
+		if (!accesses || (folds && item != first))
+			continue;
+		if (!folds && rank_of(contest, item) >= MAX_ITEMS) {
+			hidden++;
+			continue;
+		}
+
+		id_pool__for_each(&line->accesses, access) {
+			const struct c2c_item *own = c2c_contest__item_at(contest, access->item);
+
+			if (own == item || (folds && are_folded(item, own)))
+				accesses[nr++] = access;
+		}
+		print_name(p, line, item, folds ? last : item);
+		print_rows(p, model, line, accesses, nr);
+	}
+
+	if (hidden)
+		paragraph__addf(p, "... and %zu more, which --format json lists", hidden);
+	paragraph__print(p, C2C_INDENT, 2);
+	p->err = accesses ? p->err : -ENOMEM;
+	free(accesses);
+}

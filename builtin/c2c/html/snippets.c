@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The source text of a page. Each place in it is there once, and its accesses have its number. */
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "builtin/c2c/html/page.h"
+#include "builtin/c2c/view.h"
+#include "util/data/snippet.h"
+
+struct page_snippet {
+	struct data_snippet	 text;
+	const struct data_frame	*frame;
+};
+
+/* A source file that is newer than its program, or than the recording, has been edited since. */
+static time_t built_by(const struct c2c_report *report, const struct mem_site *site)
+{
+	const char * const paths[] = { report->session.rec.data.path, mem_site__dso(site) };
+	time_t earliest = time(NULL);
+	struct stat st;
+
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
+		if (paths[i] && !stat(paths[i], &st) && !S_ISFIFO(st.st_mode))
+			earliest = min(earliest, st.st_mtime);
+	}
+	return earliest;
+}
+
+static s64 snippet_of(struct c2c_page *page, const struct mem_site *site)
+{
+	const struct data_source *source = c2c_model__source(&page->report->model, site);
+	struct page_snippet *snippet;
+	u32 id;
+
+	if (!source || !source->shown->path || page->report->no_snippets)
+		return -1;
+
+	id = string_ids__getf(&page->snippet_ids, "%d %s", source->shown->line,
+			      source->shown->path);
+	if (id > C2C_PAGE_SNIPPETS || page->text.err)
+		return -1;
+	if (id && id <= page->snippets.nr)
+		return id - 1;
+
+	snippet = id ? id_pool__new(&page->snippets, sizeof(*snippet)) : NULL;
+	if (!snippet) {
+		page->text.err = -ENOMEM;
+		return -1;
+	}
+
+	snippet->frame = source->shown;
+	data_snippet__read(&snippet->text, snippet->frame, built_by(page->report, site));
+	return id - 1;
+}
+
+void c2c_page__refer_to_snippet(struct c2c_page *page, const char *key, const struct mem_site *site)
+{
+	json__index(&page->out.json, key, snippet_of(page, site));
+}
+
+void c2c_page__add_snippets(struct c2c_page *page)
+{
+	struct json *json = &page->out.json;
+	struct page_snippet *snippet;
+
+	json__open(json, "snippets", '[');
+	id_pool__for_each(&page->snippets, snippet) {
+		json__open(json, NULL, '{');
+		json__u64(json, "line", snippet->frame->line);
+		json__u64(json, "first", snippet->text.first);
+		json__text(json, "note", !snippet->text.is_newer ? NULL :
+			   "Not shown: the file is newer than the program or the recording.");
+		json__open(json, "lines", '[');
+		for (int i = 0; i < snippet->text.nr_lines; i++)
+			json__text(json, NULL, snippet->text.lines[i]);
+		json__close(json, ']');
+		json__close(json, '}');
+	}
+	json__close(json, ']');
+
+	id_pool__exit(&page->snippets, NULL);
+	string_ids__exit(&page->snippet_ids);
+	page->snippets = (struct id_pool) { .nr = 0 };
+	page->snippet_ids = (struct string_ids) { .map = NULL };
+}

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0
+// A struct's members on their cache lines: as they are, and as proposed.
+
+/* A run of more lines than this, all within one member or hole, is drawn as one. */
+const LONG_RUN = 2;
+
+const memberKind = member => member.writers ? "write" : member.readers ? "read" : "idle";
+
+function layoutLine(members, key, from, lineSize, size) {
+	const place = (start, end) => `grid-column:${Math.max(start - from, 0) + 2}/` +
+				      `${Math.min(end - from, lineSize) + 2}`;
+
+	return el("div.strip", {}, el("div.tick", {}, number(from)),
+		el("div.lane", { style: place(from, size) }),
+		members.filter(m => m.size && m[key] < from + lineSize && m[key] + m.size > from).map(m =>
+			el("div.member." + memberKind(m), {
+				style: place(m[key], m[key] + m.size),
+				title: `${m.declaration}: ${plural(m.size, "byte")} at ${number(m[key])}` +
+				       (m.use ? `, ${m.use}` : ""),
+			}, m.name)));
+}
+
+function layoutPicture(title, members, key, size, lineSize) {
+	const edges = [0, size - 1, ...members.flatMap(m => [m[key], m[key] + Math.max(m.size, 1) - 1])];
+	const lines = [...new Set(edges.map(offset => Math.floor(Math.min(offset, size - 1) / lineSize)))]
+		.sort((a, b) => a - b);
+	const draw = line => layoutLine(members, key, line * lineSize, lineSize, size);
+	const between = (a, b) => b - a - 1 > LONG_RUN ? note(`${plural(b - a - 1, "more line")}`) :
+		Array.from({ length: b - a - 1 }, (_, i) => draw(a + 1 + i));
+
+	return el("div.layout", {}, el("h4", {}, `${title}, ${plural(size, "byte")}`),
+		el("div.picture", { style: `--bytes:${lineSize}`, tabindex: 0 },
+		   lines.map((line, i) => [i > 0 && between(lines[i - 1], line), draw(line)])));
+}
+
+function layoutView(report, group) {
+	const found = report.layouts.find(l => l.groups.includes(report.groups.indexOf(group)));
+
+	if (!found)
+		return null;
+
+	const { layout, line_size: lineSize } = found, proposed = layout.declaration !== null;
+
+	return part(`Layout of ${layout.type}, over ${plural(layout.instances, "sampled instance")}`,
+		el("div.pair", {},
+		   layoutPicture("Now", layout.members, "offset", layout.size, lineSize),
+		   proposed && layoutPicture("Proposed", layout.members, "proposed_offset",
+					     layout.proposed_size, lineSize)),
+		legend([["write", "written"], ["read", "only read"], ["idle", "no samples"],
+			["lane", "padding"]]),
+		el("div.pair", {},
+		   el("div.scroll", { tabindex: 0 }, table("members", [
+			{ title: "Member", kind: "code.name", value: m => m.declaration },
+			{ title: "Offset", kind: "number", show: m => number(m.offset) +
+				(proposed && m.proposed_offset !== m.offset ? ` → ${number(m.proposed_offset)}` : "") },
+			{ title: "Use", kind: "wide", value: m => m.use ?? "no samples" },
+		   ], layout.members)),
+		   proposed && el("pre.declaration", { tabindex: 0 }, layout.declaration)));
+}

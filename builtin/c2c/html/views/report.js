@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0
+// The page of one recording.
+
+const hitms = counts => (counts.lcl_hitm || 0) + (counts.rmt_hitm || 0);
+const verdictBadge = group => group.verdict && badge(group.sharing, group.verdict);
+const groupWords = group => [
+	group.label, group.address, group.verdict, group.type, group.allocated_at, group.path,
+	group.threads.map(thread => `${thread.tid} ${thread.name ?? ""}`), group.accesses.map(codeWords),
+];
+const groupHolds = (group, address) =>
+	address >= BigInt(group.address) && address < BigInt(group.address) + BigInt(group.size ?? 1);
+
+function finding(group) {
+	const statements = [["Cause", group.reason], ["Fix", group.advice], ["Gain", group.bound]]
+		.filter(([, text]) => text);
+
+	return statements.length > 0 && el("dl.finding", {}, statements.map(([what, text]) =>
+		[el("dt", {}, what), el("dd", {}, text)]));
+}
+
+function groupFacts(report, group) {
+	const nodes = (what, list) => list.length > 0 &&
+		`${what} node${list.length > 1 ? "s" : ""} ${list.map(n => n.node).join(", ")}`;
+
+	return facts(`${group.share} of ${report.whole_title}`, `${report.group_by} at ${group.address}`,
+		     group.size && report.group_by !== "line" && bytes(group.size),
+		     plural(group.counts.samples, "sample"), plural(group.nr_threads, "thread"),
+		     group.type && `type ${group.type}`,
+		     group.allocated_at && `allocated at ${group.allocated_at}`,
+		     group.path && `file ${group.path.split("/").pop()}`,
+		     !isTimer(report) && [nodes("touched from", group.cpu_nodes), nodes("held by", group.memory_nodes)]);
+}
+
+function groupDetails(report, group) {
+	return [
+		heading([breakable(group.label), " ", verdictBadge(group)]), groupFacts(report, group), finding(group),
+		group.uses && linePicture(report, group), group.numa && numaView(group.numa),
+		layoutView(report, group), codeTable(report, group),
+	];
+}
+
+function aboutRecording(report, role) {
+	return facts(el("b", {}, role, report.file), plural(report.totals.samples || 0, "sample"),
+		     report.duration > 0 && duration(report.duration), report.cpu, report.events);
+}
+
+function holdersCard(report) {
+	return report.holders.length > 0 && card(heading("By object", report.holders_coverage), table("holders", [
+		{ title: "Object", kind: "code.name.lead", value: h => breakable(h.name) },
+		{ title: "Share of " + report.whole_title, kind: "gauge", value: h => meter(h.count, report.whole, h.share) },
+		{ title: report.title, kind: "number", show: h => amount(h.count, report.unit) },
+		{ title: `In listed ${report.group_by}s`, kind: "number", show: h => amount(h.listed, report.unit) },
+		{ title: "Size", kind: "number", show: h => h.size === null ? "–" : bytes(h.size) },
+	], report.holders));
+}
+
+function reportPage(report, heat) {
+	const view = heatView(heat, [report], [""]), hardware = !isTimer(report);
+	const count = (title, key) => ({ title, kind: "number.minor", value: g => g.counts[key] ?? 0 });
+	const columns = [
+		{ title: "Name", kind: "code.name.lead", value: g => g.label, show: g => breakable(g.label) },
+		report.group_by === "line" && { title: "Verdict", value: g => g.verdict, show: verdictBadge },
+		{ title: "Share", kind: "gauge", value: g => g.count, show: g => meter(g.count, report.whole, g.share) },
+		{ title: report.title, kind: "number", value: g => g.count, show: g => amount(g.count, report.unit) },
+		count("Loads", "loads"), count("Stores", "stores"),
+		hardware && report.display !== "tot" &&
+			{ title: "HITMs", kind: "number.spare", value: g => hitms(g.counts) },
+		hardware && [count("Local DRAM", "lcl_dram"), count("Remote DRAM", "rmt_dram")]
+			.map(column => ({ ...column, kind: "number.spare" })),
+		hardware && { title: "Latency", kind: "number.minor", value: g => g.mean_latency,
+			      show: g => cycles(g.mean_latency) },
+		{ title: "Address", kind: "code.label.minor", value: g => BigInt(g.address), show: g => g.address },
+	].flat();
+	const messages = aside => report.messages.filter(m => m.is_aside === aside).map(m => m.text);
+
+	return [
+		el("header", {}, el("p.command", {}, "perf c2c report"), el("h1", {}, report.headline),
+		   aboutRecording(report, ""), messages(false).map(warning), messages(true).map(note)),
+		report.is_thin && holdersCard(report),
+		report.groups.length > 0 && chooser({
+			title: `${capital(report.group_by)}s by ${report.title}`, subtitle: report.coverage,
+			columns, rows: report.groups, key: g => g.label, words: groupWords, holds: groupHolds,
+			details: g => groupDetails(report, g), chosen: g => view.mark([g ? [g] : []]),
+		}),
+		!report.is_thin && holdersCard(report),
+		hardware ? el("div.pair", {}, placesCard(report, ""), nodesCard(report, "")) : causesCard(report, ""),
+		view.card,
+	];
+}

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Reads a recording for perf c2c, and settles the defaults that depend on it. Open it, read
+ * it, and then make a model of it.
+ */
+#ifndef __PERF_BUILTIN_C2C_SESSION_H
+#define __PERF_BUILTIN_C2C_SESSION_H
+
+#include <stdbool.h>
+
+#include "util/c2c/crossings.h"
+#include "util/c2c/model.h"
+#include "util/c2c/numa/faults.h"
+#include "util/mem/log.h"
+
+struct c2c_display;
+struct paragraph;
+
+/**
+ * struct c2c_request - What the user asked of a recording, whichever way it is then shown
+ * @filter: which samples
+ * @display: -d, or NULL
+ * @top: --top, or 0
+ * @show_all: --show-all
+ * @for_placement: the findings are to be on objects, which changes the default mode
+ * @like: if set, the recording is to be compared with this one
+ */
+struct c2c_request {
+	struct mem_filter	 filter;
+	const char		*display;
+	unsigned int		 top;
+	bool			 show_all;
+	bool			 for_placement;
+	const struct mem_recording *like;
+};
+
+/**
+ * struct c2c_session - A recording that has been read. It is too large for the stack.
+ * @begin: if set before opening, called with the header known
+ * @request: as given on opening
+ * @rec: the recording
+ * @log: its samples
+ * @faults: its page faults, which are not among those
+ * @display: the mode, which may yet change after @begin
+ * @limits: which groups to list
+ * @lines: the keys of its cache lines
+ * @sight: whether it could have shown sharing
+ */
+struct c2c_session {
+	int				(*begin)(struct c2c_session *session);
+
+	const struct c2c_request	*request;
+	struct mem_recording		 rec;
+	struct mem_log			 log;
+	struct c2c_faults		 faults;
+	const struct c2c_display	*display;
+	struct c2c_limits		 limits;
+	struct c2c_keys			 lines;
+	enum c2c_sight			 sight;
+};
+
+int c2c_session__open(struct c2c_session *session, const char *path,
+		      const struct c2c_request *request);
+int c2c_session__read(struct c2c_session *session);
+void c2c_session__exit(struct c2c_session *session);
+
+/* For the model of a session that has been read. */
+struct c2c_model_options c2c_session__model(struct c2c_session *session,
+					    const struct c2c_group_by *by);
+
+/* Adds why the recording cannot show what the mode ranks by, if that is so. */
+void c2c_session__describe_gap(const struct c2c_session *session, struct paragraph *p);
+/* Adds how to get the names that @model lacks. */
+void c2c_session__describe_names(const struct c2c_session *session, const struct c2c_model *model,
+				 struct paragraph *p);
+/* For after the output: those two, and what to try if @model lists nothing. */
+void c2c_session__advise(const struct c2c_session *session, const struct c2c_model *model,
+			 FILE *fp);
+
+#endif /* __PERF_BUILTIN_C2C_SESSION_H */

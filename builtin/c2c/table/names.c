@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "builtin/c2c/table/names.h"
+#include "builtin/c2c/text.h"
+#include "util/c2c.h"
+#include "util/c2c/advice/finding.h"
+#include "util/c2c/group.h"
+#include "util/mem-info.h"
+#include "util/sort.h"
+#include "util/string2.h"
+
+#define MAX_WIDTH 48
+
+static struct c2c_hist_entry *node__c2c(struct rb_node *node)
+{
+	return container_of(node, struct c2c_hist_entry, he.rb_node);
+}
+
+static int name_entry(struct perf_hpp_fmt *fmt, struct perf_hpp *hpp, struct hist_entry *he)
+{
+	const char *name = container_of(he, struct c2c_hist_entry, he)->data_name ?: C2C_UNNAMED;
+	int width = fmt->width(fmt, hpp, he->hists), len = strlen(name);
+
+	/* Of a long name, the end tells more. */
+	len = scnprintf(hpp->buf, hpp->size, "%-*s", width, name + max(len - width, 0));
+	strreplace_cntrl(hpp->buf);
+	return len;
+}
+
+struct c2c_dimension c2c_dim_data_name = {
+	.header	= HEADER_LOW("Data name"),
+	.name	= "data_name",
+	.entry	= name_entry,
+	.width	= sizeof(C2C_UNNAMED) - 1,
+};
+
+static int verdict_entry(struct perf_hpp_fmt *fmt, struct perf_hpp *hpp, struct hist_entry *he)
+{
+	return scnprintf(hpp->buf, hpp->size, "%*s", fmt->width(fmt, hpp, he->hists),
+			 c2c_finding__title(container_of(he, struct c2c_hist_entry, he)->group));
+}
+
+struct c2c_dimension c2c_dim_verdict = {
+	.header	= HEADER_LOW("Verdict"),
+	.name	= "verdict",
+	.entry	= verdict_entry,
+	.width	= sizeof("sharing unknown") - 1,
+};
+
+static void set_name(struct c2c_hist_entry *entry, const char *name)
+{
+	entry->data_name = name ?: C2C_UNNAMED;
+	c2c_dim_data_name.width = max_t(int, c2c_dim_data_name.width,
+					strnlen(entry->data_name, MAX_WIDTH));
+}
+
+static void attach_rows(struct hists *rows, const struct c2c_group *group)
+{
+	for (struct rb_node *node = rb_first_cached(&rows->entries); node; node = rb_next(node)) {
+		struct c2c_hist_entry *row = node__c2c(node);
+		int offset = mem_info__daddr(row->he.mem_info)->addr & (group->extent.size - 1);
+		const struct c2c_access *access = c2c_group__access_at(group, offset);
+
+		set_name(row, access ? access->field ?: data_object__name(access->data.object) :
+				       NULL);
+	}
+}
+
+void c2c_names__attach(struct hists *lines)
+{
+	for (struct rb_node *node = rb_first_cached(&lines->entries); node; node = rb_next(node)) {
+		struct c2c_hist_entry *line = node__c2c(node);
+
+		set_name(line, line->group->label);
+		attach_rows(&line->hists->hists, line->group);
+	}
+}

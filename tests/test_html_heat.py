@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The page's maps of addresses against time, on synthetic recordings."""
+from selenium import webdriver
+from selenium.webdriver.common.keys import Keys
+
+from drivers import HITM, L1
+from workloads import HEAP, counting, on_heap
+
+COLUMNS = "[...n.querySelectorAll('span')].map(cell => parseInt(cell.style.gridColumn) - 1)"
+
+
+def scan():
+    """A page a microsecond, so that a row has 64 pages, and a cell 16."""
+    rec = on_heap()
+    for i in range(1024):
+        rec.sample(HEAP + 4096 * i, HITM if i < 512 else L1)
+    return rec
+
+
+def test_a_scan_is_a_diagonal(page):
+    page.open("report", "-i", scan())
+    diagonal = [list(range(4 * row, 4 * row + 4)) for row in range(16)]
+    assert page.each(".cells", COLUMNS)[::-1] == diagonal
+    assert page.texts(".address")[::-1] == [f"+{row << 18:#x}" for row in range(16)]
+    assert page.texts(".time div span")[::4] == ["0", "1.02 ms"]
+    assert page.texts(".scale span")[:4] == ["1", "4", "9", "16"]
+    page.all("option")[1].click()
+    assert page.each(".cells", COLUMNS)[::-1] == diagonal[:8] + [[]] * 8
+
+
+def test_a_cell_tells_its_time_range_and_count(page):
+    page.open("report", "-i", scan())
+    page.each(".map", "n.focus()")
+    page.press(Keys.ARROW_UP, *[Keys.ARROW_RIGHT] * 4)
+    assert page.texts(".readout") == ["63.9 µs to 79.9 µs · +0x40000 to +0x7ffff · 16 samples"]
+    webdriver.ActionChains(page.browser, duration=0).move_to_element(
+        page.all(".cells span")[0]).perform()
+    assert page.texts(".readout")[0].endswith("+0x3c0000 to +0x3fffff · 16 samples")
+
+
+def test_objects_are_named_and_the_chosen_line_is_marked(page, counters):
+    page.open("report", "-i", counting(counters))
+    assert any("table" in text for text in page.texts(".objects"))
+    for row, name in enumerate(["slots", "finished"]):
+        page.choose(row)
+        marked, = page.titles(".row.marked .objects")
+        assert marked.startswith(name) or marked.endswith("more")
+    page.search("no such thing")
+    assert not page.all(".row.marked")
+
+
+def test_far_addresses_do_not_squeeze_the_rest(page):
+    rec = on_heap()
+    for i in range(800):
+        rec.sample(0x7000000000 + 64 * (i % 8), L1)
+    for stray in 0x7f0000000000, 0xffff888000000000:
+        rec.sample(stray, L1)
+    page.open("report", "-i", rec)
+    assert page.texts(".address") == [
+        "0x7f0000000000", *(hex(0x7000000000 + 64 * i) for i in range(7, -1, -1)),
+        "0xffff888000000000"]
+    assert len(page.all(".map")) == 2 and len(page.all(".after-gap")) == 1
+
+
+def test_both_sides_of_a_diff_have_one_scale(page):
+    before, after = on_heap(), on_heap()
+    for i in range(640):
+        before.sample(HEAP, HITM, time=10**10 + 1000 * i)
+        after.sample(HEAP + 4096 * bool(i % 5), HITM, time=10**10 + 1000 * i)
+    page.open("diff", before, after)
+    assert page.texts(".address") == ["+0x1000", "+0x0"] * 2
+    levels = page.each(".cells", "Number(n.firstChild?.style.getPropertyValue('--level') ?? 0)")
+    assert levels[0] == 0 and levels[1] == 1 and levels[3] < 0.6 < levels[2]

@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finds the struct that is at fault on each falsely shared line. */
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+
+#include "c2c/advice/layout.h"
+#include "c2c/model.h"
+#include "data/dwarf.h"
+
+/* Each costs a little for every sample. */
+#define MAX_LAYOUTS 16
+
+bool c2c_member__is_fixed(const struct c2c_member *member)
+{
+	return member->of->is_base || (member->of->name && strstarts(member->of->name, "_vptr"));
+}
+
+static bool can_be_laid_out(const struct data_type *type)
+{
+	return type->shape == DATA_STRUCT && type->is_user && !type->is_irregular && type->size &&
+	       type->nr_members && type->nr_members <= C2C_MAX_MEMBERS &&
+	       type->language != DATA_FORTRAN && type->size < INT_MAX;
+}
+
+/* Where the instance of @type that holds an item starts in the line, or INT64_MIN. */
+static s64 instance_of(const struct c2c_item *item, const struct data_type *type)
+{
+	const struct c2c_access *access = c2c_item__access(item);
+	s64 offset = access->typing.type ?
+		     data_type__find(access->typing.type, access->typing.offset, type) : -1;
+
+	return offset < 0 ? INT64_MIN : access->offset - offset;
+}
+
+static int member_of(const struct c2c_item *item, const struct data_type *type, s64 instance)
+{
+	struct data_field field;
+
+	data_type__field(type, c2c_item__access(item)->offset - instance, &field);
+	return field.steps[0].member ? field.steps[0].member - type->members : -1;
+}
+
+/* How many samples it would help to lay @type out anew. */
+static u64 worth_of(const struct c2c_contest *contest, const struct data_type *type,
+		    bool *instances_collide)
+{
+	u64 samples = 0;
+
+	c2c_contest__for_each_item(contest, item) {
+		s64 instance = item->part < 0 ? INT64_MIN : instance_of(item, type);
+		bool helps = false;
+
+		c2c_contest__for_each_item(contest, other) {
+			s64 of_other;
+
+			if (instance == INT64_MIN || other->part < 0 || other->part == item->part)
+				continue;
+
+			of_other = instance_of(other, type);
+			if (of_other == INT64_MIN)
+				continue;
+
+			*instances_collide |= of_other != instance;
+			helps |= of_other != instance || member_of(item, type, instance) !=
+								 member_of(other, type, instance);
+		}
+		samples += helps ? item->samples : 0;
+	}
+	return samples;
+}
+
+/* Of the structs around the busiest item, the innermost of those that would help most. */
+static const struct data_type *culprit_of(const struct c2c_contest *contest,
+					  bool *instances_collide)
+{
+	const struct data_type *best = NULL;
+	const struct c2c_item *top = NULL;
+	const struct data_typing *typing;
+	struct data_field field;
+	u64 most = 1;
+
+	c2c_contest__for_each_item(contest, item) {
+		if (item->part >= 0 && c2c_item__access(item)->typing.type &&
+		    (!top || item->samples > top->samples))
+			top = item;
+	}
+	if (!top)
+		return NULL;
+
+	typing = &c2c_item__access(top)->typing;
+	data_type__field(typing->type, typing->offset, &field);
+	for (int i = 0; i < field.nr_steps; i++) {
+		const struct data_type *type = field.steps[i].type;
+		bool collide = false;
+		u64 worth = 0;
+
+		/* Where the index is not known, neither is the start of what holds the array. */
+		if (typing->is_rough && type->element)
+			best = NULL;
+		if (can_be_laid_out(type))
+			worth = worth_of(contest, type, &collide);
+		if (worth >= (best ? most : 1)) {
+			most = worth;
+			best = type;
+			*instances_collide = collide;
+		}
+	}
+	return best;
+}
+
+static struct c2c_layout *findnew_layout(struct c2c_model *model, const struct data_type *type)
+{
+	struct c2c_layout *layout;
+
+	id_pool__for_each(&model->layouts, layout) {
+		if (data_type__same(layout->type, type))
+			return layout;
+	}
+
+	layout = model->layouts.nr < MAX_LAYOUTS ? id_pool__new(&model->layouts, sizeof(*layout)) :
+						   NULL;
+	if (!layout)
+		return NULL;
+
+	layout->type = type;
+	layout->hitms_write = true;
+	layout->line_size = model->rec->topology.line_size;
+	layout->members = calloc(type->nr_members, sizeof(*layout->members));
+	for (size_t i = 0; layout->members && i < type->nr_members; i++) {
+		layout->members[layout->nr_members++] = (struct c2c_member) {
+			.of = &type->members[i],
+			.declaration = data_member__declaration(type, &type->members[i]) ?:
+					       strdup("?"),
+			.conflicts = calloc(type->nr_members, sizeof(bool)),
+			.group = -1,
+		};
+	}
+	return layout;
+}
+
+static void set_name(struct c2c_layout *layout, const struct data_typing *around)
+{
+	const char *own = layout->type->name;
+
+	scnprintf(layout->name, sizeof(layout->name), "%s%s", own ? "" : "the struct in ",
+		  own ?: around->variable ?: around->type->name ?: "this line");
+}
+
+static bool needs_allocator(struct data_object *object, u64 line_size)
+{
+	if (object->allocation)
+		return object->allocation->by != MEM_BY_MMAP &&
+		       object->allocation->alignment < line_size;
+	return object->kind != DATA_FILE && !strstarts(data_object__name(object) ?: "", "[stack");
+}
+
+static void add_line(struct c2c_layout *layout, struct c2c_group *group, bool instances_collide)
+{
+	group->line.layout = layout;
+	layout->instances_collide |= instances_collide;
+	layout->hitms_write &= group->line.contest.hitms_write;
+	layout->line_size = max(layout->line_size, group->extent.size);
+
+	c2c_contest__for_each_item(&group->line.contest, item) {
+		const struct c2c_access *access = c2c_item__access(item);
+		s64 instance = item->part < 0 ? INT64_MIN : instance_of(item, layout->type);
+
+		if (instance == INT64_MIN)
+			continue;
+
+		if (!layout->name[0])
+			set_name(layout, &access->typing);
+
+		layout->is_misaligned |= instance % (s64)group->extent.size != 0;
+		layout->on_heap |= !access->typing.variable;
+		layout->needs_allocator |= !access->typing.variable &&
+					   needs_allocator(access->data.object, layout->line_size);
+		layout->in_kernel |= access->site->function->level == 'k';
+	}
+}
+
+int c2c_model__find_layouts(struct c2c_model *model)
+{
+	struct c2c_layout *layout;
+	int err = 0;
+
+	for (size_t i = 0; i < model->ranking.nr; i++) {
+		struct c2c_group *group = &model->groups[i];
+		const struct data_type *type = NULL;
+		bool instances_collide = false;
+
+		if (c2c_sharing__has_false(group->line.verdict.sharing))
+			type = culprit_of(&group->line.contest, &instances_collide);
+		layout = type ? findnew_layout(model, type) : NULL;
+		if (layout)
+			add_line(layout, group, instances_collide);
+	}
+
+	id_pool__for_each(&model->layouts, layout) {
+		for (size_t i = 0; i < layout->type->nr_members; i++) {
+			if (!layout->members || !layout->members[i].declaration ||
+			    !layout->members[i].conflicts)
+				return -ENOMEM;
+		}
+	}
+
+	err = model->layouts.nr ? c2c_layouts__survey(model) : 0;
+	id_pool__for_each(&model->layouts, layout)
+		err = err ?: c2c_layout__arrange(layout) ?: c2c_layout__declare(layout);
+	return err;
+}
+
+void c2c_layout__release(void *item)
+{
+	struct c2c_layout *layout = item;
+
+	for (size_t i = 0; i < layout->nr_members; i++) {
+		free(layout->members[i].declaration);
+		free(layout->members[i].conflicts);
+	}
+	c2c_layout__forget_instances(layout);
+	free(layout->members);
+	free(layout->order);
+	free(layout->declaration);
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Names for the items of a line, with what repeats folded: "slots[0..63].hits". */
+#ifndef __PERF_C2C_ADVICE_PHRASE_H
+#define __PERF_C2C_ADVICE_PHRASE_H
+
+#include <stdbool.h>
+
+struct c2c_group;
+struct c2c_item;
+struct c2c_model;
+struct paragraph;
+
+/**
+ * struct c2c_choice - Some of a line's items
+ * @line: the line
+ * @kinds: a bit for each enum c2c_item_kind that is meant
+ * @part: only those of this part, unless it is -1
+ */
+struct c2c_choice {
+	const struct c2c_group	*line;
+	unsigned int		 kinds;
+	int			 part;
+};
+
+bool c2c_choice__has(const struct c2c_choice *choice, const struct c2c_item *item);
+/* "a, b and c". Those without a name go by the code that touches them. */
+void c2c_choice__describe(const struct c2c_choice *choice, struct c2c_model *model,
+			  struct paragraph *p);
+
+/* Whether the two have one name, but for an index or an offset. */
+bool c2c_items__are_alike(const struct c2c_item *a, const struct c2c_item *b);
+/* The name of @item, with the range of those in @choice, or on lines alike, that are like it. */
+void c2c_item__describe_range(const struct c2c_item *item, const struct c2c_choice *choice,
+			      struct paragraph *p);
+
+#endif /* __PERF_C2C_ADVICE_PHRASE_H */

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Gives a model's groups and their accesses names. Outside of variables those come from the
+ * instructions, which may disagree: c2c_group__name() weighs them.
+ */
+#ifndef __PERF_C2C_NAMING_H
+#define __PERF_C2C_NAMING_H
+
+#include <stddef.h>
+#include <linux/types.h>
+
+struct c2c_access;
+struct c2c_group;
+struct c2c_model;
+struct data_source;
+
+#define C2C_UNNAMED "[unknown]"
+
+/* These two return 0 or -ENOMEM. The second is for when all groups have been through the first. */
+int c2c_group__name(struct c2c_group *group, struct c2c_model *model);
+int c2c_model__label(struct c2c_model *model);
+
+#define C2C_TOP_CALLERS 3
+
+/**
+ * struct c2c_caller - The user's code that an access was called from, perhaps by way of others
+ * @source: the call
+ * @samples: how many of the access's
+ */
+struct c2c_caller {
+	const struct data_source	*source;
+	u64				 samples;
+};
+
+/* Fills in the main ones, and returns how many those are. */
+size_t c2c_access__callers(const struct c2c_access *access, struct c2c_model *model,
+			   struct c2c_caller callers[C2C_TOP_CALLERS]);
+
+#endif /* __PERF_C2C_NAMING_H */

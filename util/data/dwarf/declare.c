@@ -1,0 +1,264 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Spells a member out as its source might, with the typedefs and qualifiers that it has. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/string.h>
+
+#include "data/dwarf/internal.h"
+#include "dwarf-aux.h"
+#include "paragraph.h"
+
+/* C puts a declarator's parts on both sides of its name. */
+struct declarator {
+	struct paragraph	left;
+	struct paragraph	right;
+	enum data_language	language;
+	int			steps;
+};
+
+/* For a whole declaration. It also ends the walk through a damaged type. */
+#define MAX_STEPS 1000
+
+static void add_type(struct declarator *d, Dwarf_Die *type);
+
+static const char *text_of(const struct paragraph *p)
+{
+	return p->text.len ? p->text.buf : "";
+}
+
+static void add_type_of(struct declarator *d, Dwarf_Die *die)
+{
+	Dwarf_Die type;
+
+	if (d->steps++ < MAX_STEPS && die_get_type(die, &type))
+		add_type(d, &type);
+	else
+		paragraph__addf(&d->left, "void ");
+}
+
+/* Adds the whole declaration of a member or parameter to @to. */
+static void add_declaration(struct declarator *outer, struct paragraph *to, Dwarf_Die *die,
+			    const char *name)
+{
+	struct declarator d = { .language = outer->language, .steps = outer->steps };
+	Dwarf_Word bits;
+	size_t len;
+
+	add_type_of(&d, die);
+	len = strlen(text_of(&d.left));
+	paragraph__addf(to, "%.*s%s%s",
+			(int)(len - (!*name && len && d.left.text.buf[len - 1] == ' ')),
+			text_of(&d.left), name, text_of(&d.right));
+	if (die_get_number(die, DW_AT_bit_size, &bits))
+		paragraph__addf(to, " : %" PRIu64, bits);
+
+	outer->steps = d.steps;
+	to->err = to->err ?: paragraph__exit(&d.left) | paragraph__exit(&d.right);
+}
+
+static void add_qualified_name(struct declarator *d, Dwarf_Die *type)
+{
+	Dwarf_Die *scopes = NULL;
+	int nr = d->language == DATA_CXX ? dwarf_getscopes_die(type, &scopes) : 0, outermost = 1;
+
+	while (outermost < nr - 1 && dwarf_tag(&scopes[outermost]) != DW_TAG_subprogram)
+		outermost++;
+	for (int i = outermost - 1; i > 0; i--) {
+		if (dwarf_diename(&scopes[i]))
+			paragraph__addf(&d->left, "%s::", dwarf_diename(&scopes[i]));
+	}
+	paragraph__addf(&d->left, "%s ", die_name(type));
+	free(scopes);
+}
+
+static void add_tagged(struct declarator *d, Dwarf_Die *type, const char *keyword)
+{
+	Dwarf_Attribute attr;
+	Dwarf_Sword value;
+	Dwarf_Die die;
+
+	if (d->language != DATA_CXX || !dwarf_diename(type))
+		paragraph__addf(&d->left, "%s ", keyword);
+	if (dwarf_diename(type))
+		return add_qualified_name(d, type);
+
+	paragraph__addf(&d->left, "{ ");
+	for (int end = dwarf_child(type, &die); !end; end = dwarf_siblingof(&die, &die)) {
+		if (dwarf_tag(&die) == DW_TAG_member) {
+			add_declaration(d, &d->left, &die, dwarf_diename(&die) ?: "");
+			paragraph__addf(&d->left, "; ");
+		} else if (!dwarf_formsdata(dwarf_attr(&die, DW_AT_const_value, &attr), &value)) {
+			paragraph__addf(&d->left, "%s = %" PRId64 ", ", die_name(&die), value);
+		}
+	}
+	paragraph__addf(&d->left, "} ");
+}
+
+static void add_pointer(struct declarator *d, Dwarf_Die *type, const char *sign)
+{
+	Dwarf_Die to;
+	int tag = die_get_type(type, &to) ? dwarf_tag(&to) : 0;
+	bool bracket = tag == DW_TAG_array_type || tag == DW_TAG_subroutine_type;
+
+	paragraph__addf(&d->right, "%s", bracket ? ")" : "");
+	add_type_of(d, type);
+	paragraph__addf(&d->left, "%s%s", bracket ? "(" : "", sign);
+}
+
+static void add_qualifier(struct declarator *d, Dwarf_Die *type, const char *word)
+{
+	Dwarf_Die of;
+	int tag = die_get_type(type, &of) ? dwarf_tag(&of) : 0;
+
+	/* gcc qualifies an array as well as its elements. */
+	if (tag != DW_TAG_pointer_type && tag != DW_TAG_array_type)
+		paragraph__addf(&d->left, "%s ", word);
+	add_type_of(d, type);
+	if (tag == DW_TAG_pointer_type)
+		paragraph__addf(&d->left, "%s ", word);
+}
+
+/* The bounds of an array, or the parameters of a function. */
+static void add_suffix(struct declarator *d, Dwarf_Die *type)
+{
+	bool is_array = dwarf_tag(type) == DW_TAG_array_type;
+	const char *sep = "(";
+	Dwarf_Word count;
+	Dwarf_Die die;
+
+	for (int end = dwarf_child(type, &die); !end;
+	     end = dwarf_siblingof(&die, &die), sep = ", ") {
+		if (!is_array)
+			paragraph__addf(&d->right, "%s", sep);
+
+		if (dwarf_tag(&die) == DW_TAG_formal_parameter)
+			add_declaration(d, &d->right, &die, "");
+		else if (!is_array)
+			paragraph__addf(&d->right, "...");
+		else if (die_get_number(&die, DW_AT_count, &count) ||
+			 (die_get_number(&die, DW_AT_upper_bound, &count) && ++count))
+			paragraph__addf(&d->right, "[%" PRIu64 "]", count);
+		else
+			paragraph__addf(&d->right, "[]");
+	}
+	if (!is_array)
+		paragraph__addf(&d->right, "%s)", *sep == '(' ? "(void" : "");
+	add_type_of(d, type);
+}
+
+static void add_type(struct declarator *d, Dwarf_Die *type)
+{
+	static const struct {
+		int		 tag;
+		void		(*add)(struct declarator *d, Dwarf_Die *type, const char *word);
+		const char	*word;
+	} forms[] = {
+		{ DW_TAG_structure_type,	add_tagged,	"struct" },
+		{ DW_TAG_class_type,		add_tagged,	"class" },
+		{ DW_TAG_union_type,		add_tagged,	"union" },
+		{ DW_TAG_enumeration_type,	add_tagged,	"enum" },
+		{ DW_TAG_pointer_type,		add_pointer,	"*" },
+		{ DW_TAG_reference_type,	add_pointer,	"&" },
+		{ DW_TAG_rvalue_reference_type,	add_pointer,	"&&" },
+		{ DW_TAG_const_type,		add_qualifier,	"const" },
+		{ DW_TAG_volatile_type,		add_qualifier,	"volatile" },
+		{ DW_TAG_restrict_type,		add_qualifier,	"__restrict" },
+		{ DW_TAG_atomic_type,		add_qualifier,	"_Atomic" },
+	};
+	Dwarf_Attribute attr;
+	int tag;
+
+	dwarf_formref_die(dwarf_attr(type, DW_AT_signature, &attr), type);
+	tag = dwarf_tag(type);
+	for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
+		if (forms[i].tag == tag)
+			return forms[i].add(d, type, forms[i].word);
+	}
+
+	if (tag == DW_TAG_array_type || tag == DW_TAG_subroutine_type)
+		add_suffix(d, type);
+	else
+		add_qualified_name(d, type);
+}
+
+/* "[]sync/atomic.Int64" is "[]atomic.Int64" in the source, and "main.T" is "T". */
+static void add_go_name(struct paragraph *p, const char *name)
+{
+	while (*name) {
+		size_t len = strcspn(name, "[]*(){}, ") ?: 1;
+		const char *slash = memrchr(name, '/', len), *word = slash ? slash + 1 : name;
+
+		word += strstarts(word, "main.") ? strlen("main.") : 0;
+		name += len;
+		paragraph__addf(p, "%.*s", (int)(name - word), word);
+	}
+}
+
+/* Rust and Go have a name for each type, but for Rust's arrays. */
+static void add_whole_name(struct paragraph *p, const struct data_type *type, Dwarf_Die *die)
+{
+	Dwarf_Die named;
+
+	if (die && die_get_type(die, &named) && dwarf_diename(&named)) {
+		if (type->language == DATA_GO)
+			add_go_name(p, dwarf_diename(&named));
+		else
+			paragraph__addf(p, "%s", dwarf_diename(&named));
+	} else if (type->element && type->element->size) {
+		paragraph__addf(p, "[");
+		add_whole_name(p, type->element, NULL);
+		paragraph__addf(p, "; %" PRIu64 "]", type->size / type->element->size);
+	} else {
+		paragraph__addf(p, "%s", type->name ?: "_");
+	}
+}
+
+char *data_member__declaration(const struct data_type *type, const struct data_member *member)
+{
+	struct declarator d = { .language = type->language };
+	struct paragraph p = { .err = 0 };
+	Dwarf_Die die;
+	char *text;
+
+	if (!data_type__die(type, member->entry, &die))
+		return NULL;
+
+	if (member->is_base) {
+		Dwarf_Word access = *data_type__keyword(type) == 'c' ? DW_ACCESS_private :
+								       DW_ACCESS_public;
+
+		die_get_number(&die, DW_AT_accessibility, &access);
+		paragraph__addf(&p, "%s ", access == DW_ACCESS_public ? "public" :
+				access == DW_ACCESS_protected ? "protected" : "private");
+	}
+
+	if (type->language == DATA_C || type->language == DATA_CXX) {
+		add_declaration(&d, &p, &die, dwarf_diename(&die) ?: "");
+	} else {
+		paragraph__addf(&p, "%s%s ", die_name(&die),
+				type->language == DATA_RUST ? ":" : "");
+		add_whole_name(&p, member->type, &die);
+	}
+
+	text = p.err ? NULL : strdup(text_of(&p));
+	paragraph__exit(&p);
+	return text;
+}
+
+const char *data_type__keyword(const struct data_type *type)
+{
+	Dwarf_Die die;
+
+	data_type__die(type, NULL, &die);
+	return dwarf_tag(&die) == DW_TAG_class_type ? "class" : "struct";
+}
+
+bool data_type__is_untagged(const struct data_type *type)
+{
+	Dwarf_Die die;
+
+	data_type__die(type, NULL, &die);
+	return !dwarf_diename(&die);
+}

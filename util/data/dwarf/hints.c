@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <linux/string.h>
+#include <linux/zalloc.h>
+
+#include "annotate-data.h"
+#include "data/dwarf/locals.h"
+#include "data/dwarf/pointers.h"
+#include "data/files.h"
+#include "data/hints.h"
+#include "data/symbols.h"
+#include "mem/resolver.h"
+#include "symbol.h"
+
+/* Stands for all the sites that tell nothing. */
+static const struct data_hint no_hint;
+
+void data_hints__prepare(void)
+{
+	if (symbol_conf.initialized)
+		return;
+
+	/* There are no events to annotate, and no source is wanted. */
+	symbol_conf.event_group = false;
+	annotate_opts.annotate_src = false;
+	symbol__annotation_init();
+}
+
+/* Where we have no decoder, perf's data-type profiling can still ask objdump. */
+static void ask_annotation(struct data_dwarf *dwarf, u64 addr, const struct mem_site *site,
+			   const struct mem_task *task, struct data_typing *typing)
+{
+	struct map_symbol ms = { task->thread, site->function->map, site->function->sym };
+	struct debuginfo debuginfo = { .dbg = dwarf->dwarf };
+	struct data_loc_info dloc = {
+		.thread		= task->thread,
+		.ms		= &ms,
+		.ip		= site->al_addr,
+		.cpumode	= site->function->region->cpumode,
+		.di		= &debuginfo,
+	};
+	Dwarf_Die function, die;
+
+	if (!ms.sym || !data_dwarf__function_at(dwarf, addr, &function) ||
+	    annotate_find_type_die(&dloc, &die) || dloc.type_offset < 0)
+		return;
+
+	/* Only a struct, since it also takes an integer in a register for what that points to. */
+	typing->type = data_dwarf__type(dwarf, &die);
+	typing->offset = dloc.type_offset;
+	if (typing->type && (!typing->type->nr_members || typing->offset >= typing->type->size))
+		typing->type = NULL;
+}
+
+static struct data_pointers *findnew_pointers(struct data_hints *hints, struct data_image *image)
+{
+	struct data_pointers *pointers = u64_table__get_ptr(&hints->by_image, ptr_key(image));
+
+	if (pointers)
+		return pointers;
+
+	pointers = zalloc(sizeof(*pointers));
+	if (!pointers || u64_table__set_ptr(&hints->by_image, ptr_key(image), pointers)) {
+		free(pointers);
+		return NULL;
+	}
+	pointers->image = image;
+	return pointers;
+}
+
+static const struct data_hint *hint__new(struct data_hints *hints, const struct mem_site *site,
+					 const struct mem_task *task)
+{
+	struct data_code code = data_files__code(hints->files, site);
+	struct data_dwarf *dwarf = code.image ? data_image__dwarf(code.image) : NULL;
+	struct data_pointers *pointers = dwarf ? findnew_pointers(hints, code.image) : NULL;
+	struct data_hint hint = no_hint;
+	int width;
+
+	if (!pointers)
+		return NULL;
+
+	width = data_pointers__operand(pointers, code.addr, &hint.typing);
+	if (width == -ENOEXEC)
+		ask_annotation(dwarf, code.addr, site, task, &hint.typing);
+	else
+		hint.width = width;
+
+	if (hint.typing.type)
+		return memdup(&hint, sizeof(hint));
+
+	pr_debug("%s+%#" PRIx64 ": no type: its address comes from no pointer that DWARF knows\n",
+		 mem_site__dso(site), code.addr);
+	return NULL;
+}
+
+const struct data_hint *data_hints__find(struct data_hints *hints, const struct mem_site *site,
+					 const struct mem_task *task)
+{
+	const struct data_hint *hint = u64_table__get_ptr(&hints->by_site, site->id);
+
+	if (!hint) {
+		hint = hint__new(hints, site, task) ?: &no_hint;
+		u64_table__set_ptr(&hints->by_site, site->id, hint);
+	}
+	return hint->typing.type ? hint : NULL;
+}
+
+const struct data_type *data_hints__result(struct data_hints *hints, const struct mem_site *call)
+{
+	static const struct data_type no_type;
+	const struct data_type *type = u64_table__get_ptr(&hints->results, call->id);
+	struct data_pointers *pointers;
+	struct data_code code;
+
+	if (!type) {
+		code = data_files__code(hints->files, call);
+		pointers = code.image && data_image__dwarf(code.image) ?
+			   findnew_pointers(hints, code.image) : NULL;
+		type = (pointers ? data_pointers__result(pointers, code.addr) : NULL) ?: &no_type;
+		u64_table__set_ptr(&hints->results, call->id, type);
+	}
+	return type == &no_type ? NULL : type;
+}
+
+void data_hints__exit(struct data_hints *hints)
+{
+	struct u64_slot *slot;
+
+	u64_table__for_each(&hints->by_site, slot) {
+		if (u64_to_ptr(slot->value) != &no_hint)
+			free(u64_to_ptr(slot->value));
+	}
+	u64_table__for_each(&hints->by_image, slot)
+		data_pointers__exit(u64_to_ptr(slot->value));
+	u64_table__free_values(&hints->by_image);
+	u64_table__exit(&hints->by_site);
+	u64_table__exit(&hints->results);
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The type that an instruction touches. DWARF says which registers hold pointer variables, and
+ * the instructions before this one say how its address was made from those. Keep one struct
+ * data_pointers for a file, and ask data_pointers__operand().
+ */
+#ifndef __PERF_DATA_DWARF_POINTERS_H
+#define __PERF_DATA_DWARF_POINTERS_H
+
+#include "data/typing.h"
+#include "u64-table.h"
+
+struct data_image;
+
+/**
+ * struct data_pointers - The functions of one file that have been looked at
+ * @image: the file, which has DWARF. The rest starts as zeroes.
+ * @functions: by their DIE and where their code starts
+ */
+struct data_pointers {
+	struct data_image	*image;
+	struct u64_table	 functions;
+};
+
+/*
+ * For the instruction at @addr, an address of the file's own. Returns the bytes that it
+ * touches, 0 if that varies, or -ENOEXEC if this perf has no decoder for it.
+ */
+int data_pointers__operand(struct data_pointers *pointers, u64 addr, struct data_typing *typing);
+/* What the result of the call whose last byte is at @addr is taken to point to, or NULL. */
+const struct data_type *data_pointers__result(struct data_pointers *pointers, u64 addr);
+void data_pointers__exit(struct data_pointers *pointers);
+
+#endif /* __PERF_DATA_DWARF_POINTERS_H */

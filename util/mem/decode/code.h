@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the recorded binaries say of a sample's code address: the recipe for a timer
+ * sample, or the size of an access. Each file is opened once, and each address is
+ * decoded once.
+ */
+#ifndef __PERF_MEM_DECODE_CODE_H
+#define __PERF_MEM_DECODE_CODE_H
+
+#include <stdbool.h>
+#include <time.h>
+#include <linux/types.h>
+
+#include "id-pool.h"
+#include "mem/decode/recipe.h"
+#include "u64-table.h"
+
+struct dso;
+struct mem_region;
+
+/**
+ * struct mem_code - The code of a recording. All zeroes is an empty one.
+ * @recorded: if not 0, a file without a build ID that changed after this is not used
+ * @on_this_kernel: the recording is of the running one, so perf's own vDSO is the right one
+ * @files: those opened, or looked for
+ * @files_by_dso: the same
+ * @regions: by region ID, its file and load address
+ */
+struct mem_code {
+	time_t			recorded;
+	bool			on_this_kernel;
+	struct id_pool		files;
+	struct u64_table	files_by_dso;
+	struct u64_table	regions;
+};
+
+void mem_code__exit(struct mem_code *code);
+
+/* For a timer sample at @ip in @region. NULL when out of memory. */
+const struct mem_recipe *mem_code__recipe(struct mem_code *code, const struct mem_region *region,
+					  u64 ip);
+
+enum {
+	MEM_DOES_SIZE		= 0xffff,	/* the bytes that it touches, or 0 if that varies */
+	MEM_DOES_UPDATE		= 1 << 16,	/* it writes them, or a store to them follows */
+	MEM_DOES_LOCK		= 1 << 17,
+	MEM_DOES_EXCHANGE	= 1 << 18,
+};
+
+/* What the load or store at @ip does, as those bits: 0 if not known, or -ENOMEM. */
+int mem_code__does(struct mem_code *code, const struct mem_region *region, u64 ip, bool store);
+
+/* Of the files that a recipe was wanted from and that are not there, the most wanted. */
+struct dso *mem_code__missing(const struct mem_code *code, size_t *nr_missing);
+
+#endif /* __PERF_MEM_DECODE_CODE_H */

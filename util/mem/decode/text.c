@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/bitmap.h>
+#include <linux/kernel.h>
+#include <linux/sizes.h>
+#include <linux/zalloc.h>
+
+#include "elf-image.h"
+#include "mem/decode/text.h"
+
+#ifdef HAVE_LIBELF_SUPPORT
+#include <gelf.h>
+
+/*
+ * Go and static programs have no table of functions. There a sweep starts at least
+ * this far ahead, and is in step with the instructions after a few of them.
+ */
+#define WINDOW SZ_16K
+
+/* .eh_frame_hdr, with the encodings that all linkers choose. Stripped files keep it. */
+static const u8 table_format[] = { 1, 0x1b, 0x03, 0x3b };
+
+#define TABLE_COUNT	8
+#define TABLE_ENTRIES	12
+#define ENTRY_SIZE	8
+
+static s32 word_at(const u8 *bytes)
+{
+	u32 word;
+
+	memcpy(&word, bytes, sizeof(word));
+	return le32_to_cpu(word);
+}
+
+/* The bytes of the first segment of @type that has @flags, and for PT_LOAD also @addr. */
+static const u8 *find_segment(Elf *elf, u32 type, u32 flags, u64 addr, GElf_Phdr *segment)
+{
+	size_t size;
+	const char *file = elf_rawfile(elf, &size);
+
+	for (int i = 0; file && gelf_getphdr(elf, i, segment); i++) {
+		if (segment->p_type != type || (segment->p_flags & flags) != flags ||
+		    (type == PT_LOAD && addr - segment->p_vaddr >= segment->p_filesz))
+			continue;
+
+		/* A debug file has lost the bytes. */
+		if (segment->p_offset <= size && segment->p_filesz <= size - segment->p_offset &&
+		    segment->p_filesz == segment->p_memsz &&
+		    segment->p_vaddr + segment->p_filesz + 2 * WINDOW > segment->p_vaddr)
+			return (const u8 *)file + segment->p_offset;
+	}
+	return NULL;
+}
+
+static void narrow_to_function(struct mem_text *text, Elf *elf, u64 addr)
+{
+	GElf_Phdr segment;
+	const u8 *table = find_segment(elf, PT_GNU_EH_FRAME, 0, 0, &segment);
+	size_t low = 0, high;
+
+	if (!table || segment.p_filesz < TABLE_ENTRIES ||
+	    memcmp(table, table_format, sizeof(table_format)))
+		return;
+
+	high = min_t(u64, (u32)word_at(table + TABLE_COUNT),
+		     (segment.p_filesz - TABLE_ENTRIES) / ENTRY_SIZE);
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+		u64 start = segment.p_vaddr + word_at(table + TABLE_ENTRIES + middle * ENTRY_SIZE);
+
+		if (start <= addr) {
+			text->start = max(text->start, start);
+			low = middle + 1;
+		} else {
+			text->end = min(text->end, start);
+			high = middle;
+		}
+	}
+}
+
+enum mem_cause mem_text__locate(struct mem_text *text, const struct elf_image *image, u64 addr)
+{
+	u64 window = round_down(addr, WINDOW);
+	Elf *elf = elf_image__file(image, 0);
+	GElf_Phdr segment;
+	GElf_Ehdr header;
+	const u8 *bytes = find_segment(elf, PT_LOAD, PF_X, addr, &segment);
+
+	if (!bytes || !gelf_getehdr(elf, &header))
+		return MEM_CAUSE_NO_FILE;
+
+	*text = (struct mem_text) {
+		.arch	= mem_arch__find(header.e_machine),
+		.start	= max_t(u64, segment.p_vaddr, window ? window - WINDOW : 0),
+		.end	= min_t(u64, segment.p_vaddr + segment.p_filesz, window + 2 * WINDOW),
+	};
+	narrow_to_function(text, elf, addr);
+	text->bytes = bytes + (text->start - segment.p_vaddr);
+	return text->arch ? MEM_ATTRIBUTED : MEM_CAUSE_ARCH;
+}
+#endif /* HAVE_LIBELF_SUPPORT */
+
+static int add_jump(struct mem_text *text, u64 target, u64 from)
+{
+	u64 known = u64_table__get(&text->jumps, target);
+
+	if (target < text->start || target >= text->end || known == MEM_MANY_JUMPS)
+		return 0;
+
+	return u64_table__add(&text->jumps, target, known ? MEM_MANY_JUMPS - known : from + 1);
+}
+
+int mem_text__sweep(struct mem_text *text)
+{
+	u64 size = text->end - text->start, at = 0;
+	int err = 0;
+
+	text->starts = bitmap_zalloc(size);
+	if (!text->starts)
+		return -ENOMEM;
+
+	while (!err && at < size) {
+		struct mem_insn insn;
+
+		if (!text->arch->decode_flow(text->bytes + at, size - at, &insn)) {
+			at++;
+			continue;
+		}
+
+		__set_bit(at, text->starts);
+		if (insn.flow == MEM_FLOW_BRANCH || insn.flow == MEM_FLOW_JUMP)
+			err = add_jump(text, text->start + at + insn.target, text->start + at);
+		at += insn.length;
+	}
+	return err;
+}
+
+void mem_text__exit(struct mem_text *text)
+{
+	zfree(&text->starts);
+	u64_table__exit(&text->jumps);
+}
+
+bool mem_text__decode(const struct mem_text *text, u64 addr, struct mem_insn *insn)
+{
+	return addr >= text->start && addr < text->end &&
+	       text->arch->decode(text->bytes + (addr - text->start), text->end - addr, insn);
+}
+
+bool mem_text__is_start(const struct mem_text *text, u64 addr)
+{
+	return addr >= text->start && addr < text->end &&
+	       test_bit(addr - text->start, text->starts);
+}
+
+bool mem_text__previous(const struct mem_text *text, u64 *addr, struct mem_insn *insn)
+{
+	u64 start = *addr;
+
+	do {
+		if (start-- == text->start)
+			return false;
+	} while (!mem_text__is_start(text, start));
+
+	if (!mem_text__decode(text, start, insn) || start + insn->length != *addr)
+		return false;
+
+	*addr = start;
+	return true;
+}

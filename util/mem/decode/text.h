@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The machine code around an address of an ELF file: where its instructions start, and
+ * which of them are jumped to. mem_text__locate() finds the bytes, which is cheap.
+ * mem_text__sweep() then decodes them all, for those who need to go backwards.
+ */
+#ifndef __PERF_MEM_DECODE_TEXT_H
+#define __PERF_MEM_DECODE_TEXT_H
+
+#include <stdbool.h>
+#include <linux/compiler.h>
+#include <linux/types.h>
+
+#include "mem/decode/insn.h"
+#include "u64-table.h"
+
+struct elf_image;
+
+/* For a target that more than one instruction jumps to. */
+#define MEM_MANY_JUMPS (~0ULL)
+
+/**
+ * struct mem_text - A function, or a stretch of code if functions are not known
+ * @arch: its decoder
+ * @bytes: those from @start on. They belong to the image.
+ * @start: an address of the file's own, as are all here
+ * @end: exclusive
+ * @starts: a bit for each byte at which an instruction starts
+ * @jumps: by target, 1 + the address of what jumps there, or MEM_MANY_JUMPS
+ */
+struct mem_text {
+	const struct mem_arch	*arch;
+	const u8		*bytes;
+	u64			 start;
+	u64			 end;
+	unsigned long		*starts;
+	struct u64_table	 jumps;
+};
+
+#ifdef HAVE_LIBELF_SUPPORT
+
+/* Returns MEM_ATTRIBUTED, or why there is no code to decode at @addr. */
+enum mem_cause mem_text__locate(struct mem_text *text, const struct elf_image *image, u64 addr);
+
+#else
+
+static inline enum mem_cause mem_text__locate(struct mem_text *text __maybe_unused,
+					      const struct elf_image *image __maybe_unused,
+					      u64 addr __maybe_unused)
+{
+	return MEM_CAUSE_ARCH;
+}
+
+#endif
+
+/* Returns 0 or -ENOMEM. */
+int mem_text__sweep(struct mem_text *text);
+void mem_text__exit(struct mem_text *text);
+
+bool mem_text__decode(const struct mem_text *text, u64 addr, struct mem_insn *insn);
+/* These two are for after the sweep. */
+bool mem_text__is_start(const struct mem_text *text, u64 addr);
+/* Moves @addr back to the instruction that ends there, if there is one. */
+bool mem_text__previous(const struct mem_text *text, u64 *addr, struct mem_insn *insn);
+
+#endif /* __PERF_MEM_DECODE_TEXT_H */

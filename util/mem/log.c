@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "debug.h"
+#include "evsel.h"
+#include "map.h"
+#include "mem-info.h"
+#include "mem/log.h"
+#include "mem/period.h"
+
+/* Enough for over ten million samples. */
+#define MAX_IN_MEMORY (256 << 20)
+
+static int pack_pending(struct mem_log *log)
+{
+	struct mem_block plan = { .nr = log->nr_pending }, *block;
+	size_t offsets[MEM_NR_COLUMNS], size = 0;
+	u8 *bytes;
+
+	for (int i = 0; i < MEM_NR_COLUMNS; i++) {
+		offsets[i] = size;
+		size += packed_column__plan(&plan.columns[i], log->pending[i], plan.nr);
+	}
+
+	bytes = spill__alloc(&log->bytes, size + PACKED_COLUMN_SLACK, &plan.passed);
+	block = bytes ? malloc(sizeof(*block)) : NULL;
+	if (!block)
+		return -ENOMEM;
+
+	*block = plan;
+	for (int i = 0; i < MEM_NR_COLUMNS; i++)
+		packed_column__fill(&block->columns[i], log->pending[i], plan.nr,
+				    bytes + offsets[i]);
+
+	*log->last_block = block;
+	log->last_block = &block->next;
+	log->nr_pending = 0;
+	return 0;
+}
+
+static bool is_not_memory(const struct mem_access *access)
+{
+	const struct perf_sample *sample = access->sample;
+	union perf_mem_data_src src = { .val = sample->data_src };
+
+	return src.mem_op == PERF_MEM_OP_NA && (!sample->addr || access->not_memory) &&
+	       (sample->evsel->core.attr.sample_type & PERF_SAMPLE_DATA_SRC);
+}
+
+static int source__decode(struct mem_source *source, u64 addr, struct map *data, struct map *code)
+{
+	struct mem_info *mi = mem_info__new();
+
+	if (!mi)
+		return -ENOMEM;
+
+	mem_info__data_src(mi)->val = source->data_src;
+	mem_info__daddr(mi)->addr = addr;
+	mem_info__daddr(mi)->ms.map = map__get(data);
+	mem_info__iaddr(mi)->ms.map = map__get(code);
+	c2c_decode_stats(&source->stats, mi);
+	mem_info__put(mi);
+	return 0;
+}
+
+static struct mem_source *source__new(struct mem_log *log, const struct mem_source *decoded,
+				      bool shared)
+{
+	struct mem_source *source = id_pool__new(&log->sources, sizeof(*source));
+
+	if (!source)
+		return NULL;
+
+	*source = *decoded;
+	source->id = log->sources.nr - 1;
+	source->stats.shared = shared;
+	c2c_increments__init(&source->increments, &source->stats);
+
+	source->stats.time = log->by_time ||
+			     (source->stats.load && !source->stats.ld_noadrs);
+	source->stats.shared_time = shared && source->stats.time;
+	return source;
+}
+
+static struct mem_source *findnew_source(struct mem_log *log, const struct mem_access *access,
+					 struct map *data)
+{
+	struct perf_sample *sample = access->sample;
+	union perf_mem_data_src src = { .val = sample->data_src };
+	struct map *code = access->function->region->map;
+	unsigned int variant = (sample->addr ? 0 : MEM_SOURCE_NO_ADDR) |
+			       (data && code ? 0 : MEM_SOURCE_NO_MAP) |
+			       (is_not_memory(access) ? MEM_SOURCE_NOT_MEMORY : 0) |
+			       (access->updates ? MEM_SOURCE_UPDATES : 0);
+	struct u64_table *table = &log->sources_by_value[variant];
+	struct mem_source *source = u64_table__get_ptr(table, sample->data_src);
+	struct mem_source decoded;
+
+	if (source)
+		return source;
+
+	decoded = (struct mem_source) { .data_src = sample->data_src };
+	if (source__decode(&decoded, sample->addr, data, code))
+		return NULL;
+	if (variant & MEM_SOURCE_NOT_MEMORY)
+		decoded.stats.noparse = 0;
+	decoded.stats.updates = access->updates;
+	decoded.is_locked = src.mem_lock & PERF_MEM_LOCK_LOCKED;
+
+	source = source__new(log, &decoded, false);
+	if (!source || !source__new(log, &decoded, true))
+		return NULL;
+	return u64_table__set_ptr(table, sample->data_src, source) ? NULL : source;
+}
+
+static int add_sample(struct mem_recording *rec, const struct mem_access *access)
+{
+	struct perf_sample *sample = access->sample;
+	struct mem_task *task = access->task;
+	struct mem_log *log = rec->consumer;
+	unsigned int i = log->nr_pending;
+	struct mem_region *region;
+	struct mem_source *source;
+	s64 chain = MEM_NO_CHAIN;
+	struct mem_site *site;
+
+	if (unlikely(mem_period__is_only_read(sample->evsel)))
+		return 0;
+
+	log->total_period += sample->period;
+	if (sample->time != (u64)-1) {
+		log->first_time = min(log->first_time, sample->time);
+		log->last_time = max(log->last_time, sample->time);
+	}
+
+	/* Such time is a part of the whole, but of no group. */
+	if (access->cause != MEM_ATTRIBUTED) {
+		log->totals.nr_entries++;
+		log->totals.time += sample->period;
+		return 0;
+	}
+
+	site = mem_resolver__site(&rec->resolver, access->function, sample->ip);
+	region = mem_resolver__data(&rec->resolver, task, access->function, sample->addr);
+	source = site && region ? findnew_source(log, access, region->map) : NULL;
+	if (!source)
+		return -ENOMEM;
+
+	if (unlikely(region->may_be_gone))
+		mem_region__note_access(region, access->function, sample->data_src);
+
+	if (log->keep_chains)
+		chain = mem_chains__add(&log->chains, &rec->resolver, task, sample);
+	else if (sample->callchain && log->keep_callers)
+		chain = mem_callers__add(&log->callers, &rec->resolver, task, sample);
+	if (chain < 0)
+		return chain;
+
+	log->pending[MEM_TIME][i]	= sample->time;
+	log->pending[MEM_ADDR][i]	= sample->addr;
+	log->pending[MEM_PHYS_ADDR][i]	= sample->phys_addr;
+	log->pending[MEM_PAGE_SIZE][i]	= sample->data_page_size;
+	log->pending[MEM_WEIGHT][i]	= sample->weight;
+	log->pending[MEM_PERIOD][i]	= sample->period;
+	log->pending[MEM_CPU][i]	= sample->cpu;
+	log->pending[MEM_EVSEL][i]	= (uintptr_t)sample->evsel;
+	log->pending[MEM_TASK][i]	= task->id;
+	log->pending[MEM_SITE][i]	= site->id;
+	log->pending[MEM_REGION][i]	= region->id;
+	log->pending[MEM_SOURCE][i]	= source->id;
+	log->pending[MEM_CHAIN][i]	= chain;
+
+	source->nr_samples++;
+	source->cost += log->by_time ? sample->period : sample->weight;
+
+	return ++log->nr_pending == MEM_BLOCK_SAMPLES ? pack_pending(log) : 0;
+}
+
+void mem_log__init(struct mem_log *log, struct mem_recording *rec)
+{
+	memset(log, 0, sizeof(*log));
+	log->resolver = &rec->resolver;
+	log->last_block = &log->blocks;
+	log->first_time = -1;
+	log->bytes.limit = MAX_IN_MEMORY;
+
+	rec->consumer = log;
+	rec->sample = add_sample;
+	rec->tool.exit = mem_recording__sideband;
+	rec->tool.ordering_requires_timestamps = true;
+}
+
+int mem_log__read(struct mem_log *log, struct mem_recording *rec)
+{
+	int err = mem_recording__read(rec);
+
+	if (!err && log->nr_pending)
+		err = pack_pending(log);
+
+	for (size_t i = 0; i < log->sources.nr; i++) {
+		struct mem_source *source = log->sources.items[i];
+
+		mem_source__add(source, source->nr_samples, source->cost, &log->totals);
+	}
+	return err;
+}
+
+void mem_log__mark_shared(struct mem_log *log, const struct mem_sample *s)
+{
+	struct mem_block *block = (struct mem_block *)s->block;
+
+	if (__test_and_set_bit(s->i, block->shared))
+		return;
+
+	log->totals.shared++;
+	log->totals.shared_time += mem_sample__count(s, c2c_stats__shared_time);
+}
+
+void mem_log__exit(struct mem_log *log)
+{
+	while (log->blocks) {
+		struct mem_block *next = log->blocks->next;
+
+		free(log->blocks);
+		log->blocks = next;
+	}
+
+	spill__exit(&log->bytes);
+	for (int i = 0; i < MEM_SOURCE_VARIANTS; i++)
+		u64_table__exit(&log->sources_by_value[i]);
+	id_pool__exit(&log->sources, NULL);
+	mem_chains__exit(&log->chains);
+	mem_callers__exit(&log->callers);
+}

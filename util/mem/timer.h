@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Memory samples without a memory PMU: cpu-clock samples with the user registers get
+ * their address and direction from the recorded binary. They never get a cache level,
+ * a snoop or a latency. Those that get no address are counted by cause.
+ */
+#ifndef __PERF_MEM_TIMER_H
+#define __PERF_MEM_TIMER_H
+
+#include "mem/sampler.h"
+
+struct paragraph;
+
+/* How many timer samples passed the filters, and how many of those have no address. */
+u64 mem_timer__samples(const struct mem_recording *rec);
+u64 mem_timer__unattributed(const struct mem_recording *rec);
+
+/* Adds the unattributed share and its causes, if there is any. */
+void mem_timer__describe_causes(const struct mem_recording *rec, struct paragraph *p);
+/* Adds what the user can do about samples that could not be decoded, if there are many. */
+void mem_timer__describe_remedy(const struct mem_recording *rec, struct paragraph *p);
+
+/* For perf report, which has the samples as they were recorded. */
+void mem_timer__warn_report(struct evlist *evlist);
+
+#endif /* __PERF_MEM_TIMER_H */

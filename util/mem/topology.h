@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The CPUs, nodes and line size of a recording's machine, checked once for all users. */
+#ifndef __PERF_MEM_TOPOLOGY_H
+#define __PERF_MEM_TOPOLOGY_H
+
+#include <stdbool.h>
+#include <linux/types.h>
+
+#include "mem2node.h"
+
+/* The kernel's own limits are 8192 and 1024. */
+#define MEM_MAX_CPUS	16384
+#define MEM_MAX_NODES	4096
+
+#define MEM_NO_NODE	(-1)
+
+struct perf_env;
+
+/**
+ * struct mem_topology - A machine. Node IDs can have gaps, and node indexes have none.
+ * @nr_cpus: the highest plus one
+ * @nr_nodes: how many there are
+ * @nr_node_ids: the highest ID plus one
+ * @node_ids: by index
+ * @cpu_nodes: by CPU, an index or MEM_NO_NODE
+ * @has_numa: if not, one node stands in
+ * @line_size: in bytes
+ * @memory: from physical addresses to nodes
+ */
+struct mem_topology {
+	int		 nr_cpus;
+	int		 nr_nodes;
+	int		 nr_node_ids;
+	int		*node_ids;
+	int		*cpu_nodes;
+	bool		 has_numa;
+	unsigned int	 line_size;
+	struct mem2node	 memory;
+};
+
+int mem_topology__init(struct mem_topology *topo, struct perf_env *env);
+void mem_topology__exit(struct mem_topology *topo);
+
+static inline int mem_topology__cpu_index(const struct mem_topology *topo, u32 cpu)
+{
+	return cpu < (u32)topo->nr_cpus ? topo->cpu_nodes[cpu] : MEM_NO_NODE;
+}
+
+/* These two give a node ID, or MEM_NO_NODE. */
+static inline int mem_topology__cpu_node(const struct mem_topology *topo, u32 cpu)
+{
+	int index = mem_topology__cpu_index(topo, cpu);
+
+	return index == MEM_NO_NODE ? MEM_NO_NODE : topo->node_ids[index];
+}
+
+static inline int mem_topology__memory_node(struct mem_topology *topo, u64 phys_addr)
+{
+	return phys_addr ? mem2node__node(&topo->memory, phys_addr) : MEM_NO_NODE;
+}
+
+#endif /* __PERF_MEM_TOPOLOGY_H */
