@@ -15,7 +15,7 @@ from conftest import TOP
 from drivers import HITM, L1, STORE
 from program import Program, output
 from test_diff import changes, hitting, run_of
-from workloads import HEAP, counting, on_heap
+from workloads import HEAP, TEXT, counting, on_heap
 
 
 def check(perf, *args):
@@ -219,6 +219,47 @@ def test_threads_that_never_met_cannot_tell(perf):
     assert status == 2 and "hardly ran side by side" in diff["conclusion"]
 
 
+def test_threads_that_met_only_on_other_data(perf):
+    program = Program.compile("two-problems.c", perf.home / "program")
+
+    def recording(stride, at_once):
+        rec = on_heap(events=s.timer_events())
+        base = program.load(rec, 100)
+        turns = [n % 2 if at_once else n // 50 for n in range(100)]
+        for place, line, apart, threads in (("at_a", 4096, 8, [0, 1] * 50),
+                                            ("at_b", 0, stride, turns)):
+            rec.now += 10**8
+            for thread in threads:
+                rec.now += 500000
+                rec.sample(0, 0, base + program.symbols[place], tid=101 + thread, cpu=thread,
+                           period=500000,
+                           regs=dict.fromkeys(s.X86_REGS, HEAP + line + apart * thread))
+        return rec
+
+    status, diff = check(perf, recording(8, False), recording(8, True))
+    assert status == 2 and "hardly ran side by side" in diff["conclusion"]
+    status, diff = check(perf, recording(64, True), recording(8, False))
+    assert status == 0 and "never at once" in diff["warnings"][0]
+
+
+def test_a_line_is_named_by_what_is_written(perf):
+    (perf.home / "pair.c").write_text(
+        "_Alignas(64) long bound = 1; long written = 1; int main(void) { return 0; }")
+    program = Program.compile(perf.home / "pair.c", perf.home / "pair", "-fno-toplevel-reorder")
+
+    def recording(source):
+        rec = on_heap()
+        base = program.load(rec, 100)
+        for name, what, times in ("bound", source, 90), ("written", source, 30), \
+                                 ("written", STORE, 30):
+            for n in range(times):
+                rec.sample(base + program.symbols[name], what, base + program.symbols["main"],
+                           tid=101 + n % 2)
+        return rec
+
+    assert changes(perf.diff(recording(L1), recording(HITM))) == [("written", "new")]
+
+
 def test_false_alarms_in_frequency_mode(perf):
     rng, alarms = random.Random(2), 0
     for _ in range(60):
@@ -282,3 +323,60 @@ def test_the_ci_recipe_of_the_manual(perf):
     shutil.copy(perf.home / "base/bench", perf.home / "head/bench")
     status, comment = run()
     assert status == 0 or "one CPU" in comment
+
+
+def test_a_run_that_quit_at_once_cannot_tell(perf):
+    before, after = on_heap(), on_heap()
+    for n in range(2000):
+        before.sample(HEAP, HITM, tid=101 + n % 2)
+    after.sample(HEAP, L1)
+    status, diff = check(perf, before, after)
+    assert status == 2 and "only 1 sample." in diff["conclusion"]
+    status, diff = check(perf, after, after)
+    assert status == 0 and "only 1 sample." in diff["warnings"][0]
+
+
+def test_a_stray_sample_does_not_hide_a_missing_binary(perf, counters):
+    gone = Program.compile("counters.c", perf.home / "gone", "-O2")
+    before, after = counting(gone), counting(counters)
+    os.unlink(gone.path)
+    after.mmap(100, TEXT, 4096, "/nonexistent/stray", prot=5, inode=99)
+    after.sample(HEAP, HITM, TEXT)
+    assert check(perf, before, after)[0] == 2
+
+
+def in_files(*lines):
+    """For each line, its name, how often two threads store to it in turn, and how far apart."""
+    rec = on_heap()
+    for i, (name, times, apart) in enumerate(lines):
+        rec.mmap(100, (HEAP << 1) + 4096 * i, 4096, f"/data/{name}", flags=s.SHARED, inode=9 + i)
+        for n in range(times):
+            for source in HITM, STORE:
+                rec.sample((HEAP << 1) + 4096 * i + n % 2 * apart, source, TEXT + 16 * i,
+                           tid=101 + n % 2, cpu=n % 2)
+    return rec
+
+
+def test_the_status_is_the_same_in_each_format(perf):
+    others = [(f"f{i}", 40, 0) for i in range(22)]
+    pair = in_files(*others, ("last", 30, 0)), in_files(*others, ("last", 30, 8))
+    for view in "--format text", "--format html", "--format html --top 1":
+        done = perf.run("c2c", "diff", "--check", "-d", "shared", *view.split(), *pair, ok=None)
+        assert done.returncode == 1, view
+
+
+def test_thinly_spread_sharing_is_a_regression(perf):
+    status, diff = check(perf, in_files(("old", 1000, 0)),
+                         in_files(("old", 1000, 0), *[(f"f{i}", 15, 8) for i in range(120)]),
+                         "-d", "shared")
+    assert status == 1 and max(diff["groups"][0]["percent_of_loads"].values()) <= 100
+
+
+def test_a_comment_has_each_regression_and_no_link(perf):
+    before = in_files(*[(f"f{i}", 200, 0) for i in range(55)], ("www.a::b::c", 0, 0))
+    after = in_files(*[(f"f{i}", 20, 0) for i in range(55)], ("www.a::b::c", 40, 0))
+    comment = perf.run("c2c", "diff", "--format", "markdown", before, after).out
+    assert re.search(r"\| \*\*new\*\* \| .*www", comment)
+    assert "www." not in comment and ":b:" not in comment
+    done = perf.run("c2c", "diff", "--format", "markdown", before, "absent", ok=False)
+    assert done.out.startswith("Cannot tell")

@@ -25,10 +25,11 @@ def test_diff(page, counters, padded):
 
 def test_a_side_that_lists_nothing(page, counters):
     mended = counting(counters, steps=0)
-    mended.sample(0x555500000000 + counters.symbols["slots"], L1,
-                  0x555500000000 + counters.symbols["tally"])
+    for _ in range(40):
+        mended.sample(0x555500000000 + counters.symbols["slots"], L1,
+                      0x555500000000 + counters.symbols["tally"])
     page.open("diff", counting(counters), mended)
-    assert page.texts(".summary")[1].startswith("1 sample: 1 load")
+    assert page.texts(".summary")[1].startswith("40 samples: 40 loads")
     assert "None has a sample that counts as Total HITMs." in page.texts(".side .faint")
 
 

@@ -35,6 +35,19 @@ def test_snippets(page, perf, source):
             assert text not in out and (srcline in out) == has_srcline
 
 
+def test_an_edit_and_a_rebuild_before_the_recording_was_copied(page, perf, source):
+    os.utime(source, (1000, 1000))
+    rec = counting(Program.compile(source, perf.home / "copy"))
+    os.utime(perf.home / "copy", (2000, 2000))
+    perf.run("buildid-cache", "--add", "copy")
+    os.unlink(perf.home / "copy")
+    source.write_text("\n\n" + source.read_text())
+    os.utime(source, (3000, 3000))
+    Program.compile(source, perf.home / "copy")
+    page.open("report", "-i", rec)
+    assert not page.all(".source") and "the file is newer" in page.texts("#details")[0]
+
+
 def edit(source):
     os.utime(source, (2**32, 2**32))
 

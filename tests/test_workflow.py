@@ -154,5 +154,5 @@ def test_a_backport_has_some_version_of_our_files(project, pristine):
 def test_series(project, pristine):
     sh(f"LINUX={pristine} make series", project)
     letter, *rest = (path.read_text() for path in sorted((project / "build/series").iterdir()))
-    assert f"Subject: [PATCH 00/{len(PATCHES)}] perf mem, c2c:" in letter and "***" not in letter
+    assert f"Subject: [PATCH 000/{len(PATCHES)}] perf mem, c2c:" in letter and "***" not in letter
     assert len(rest) == len(PATCHES) and not any("Signed-off-by" in patch for patch in rest)

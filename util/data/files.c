@@ -68,7 +68,7 @@ struct data_code data_files__code(struct data_files *files, const struct mem_sit
 	u64 bias;
 
 	if (!image || !elf_image__bias(data_image__elf(image), map, &bias))
-		return (struct data_code) { NULL };
+		return (struct data_code) { .image = NULL };
 	return (struct data_code) { image, site->ip - bias };
 }
 

@@ -101,7 +101,7 @@ static void frame__complete(struct data_frame *frame, bool in_system_library, bo
 
 static struct data_source *source__new(struct data_sources *sources, const struct mem_site *site)
 {
-	struct data_frame frames[DATA_MAX_FRAMES] = { { NULL } }, *outermost;
+	struct data_frame frames[DATA_MAX_FRAMES] = { { .function = NULL } }, *outermost;
 	struct data_code code = data_files__code(sources->files, site);
 	struct map *map = site->function->map;
 	struct data_source *source;

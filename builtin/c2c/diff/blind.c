@@ -18,8 +18,12 @@
 #define MAX_LOST	5
 #define MAX_UNDECODED	20
 #define MAX_BARE	10
+/* Below this one, samples without symbols are strays, as from another program. */
+#define STRAY_BARE	2
 /* With fewer, a line that takes a quarter of the time would be within noise. */
-#define MIN_TIMER_SAMPLES 40
+#define MIN_SAMPLES	40
+/* Hardware samples get rarer with a fix, but not down to a handful from so many times that. */
+#define MAX_SHRINKING	100
 /* A throttled event sleeps until the next tick, and HZ is at least 100. */
 #define LONGEST_TICK	(10 * NSEC_PER_MSEC)
 
@@ -29,6 +33,8 @@ struct side {
 	const struct c2c_stats		*totals;
 	const struct c2c_identity_side	*names;
 	const struct side		*other;
+	struct c2c_diff			*diff;
+	int				 index;
 };
 
 /* Each check may add a sentence, and returns whether that would make the side blind. */
@@ -78,27 +84,39 @@ static bool check_accesses(const struct side *side, struct paragraph *p)
 	if (!side->rec->has_addr || !side->rec->has_data_src)
 		paragraph__addf(p, "No sample has a data %s.",
 				side->rec->has_addr ? "source" : "address");
-	else if (is_timer && side->totals->nr_entries < MIN_TIMER_SAMPLES)
-		paragraph__addf(p, "It has only %" PRIu64 " samples. Record a longer run.",
-				side->totals->nr_entries);
 	else if (!is_timer && !side->totals->load && needs_loads)
 		paragraph__addf(p, "It has no loads. Record both loads and stores.");
 	return true;
 }
 
+static bool check_count(const struct side *side, struct paragraph *p)
+{
+	u64 own = side->totals->nr_entries;
+
+	if (own < MIN_SAMPLES)
+		paragraph__addf(p, "It has only %" PRIu64 " sample%s. Record a longer run.", own,
+				own == 1 ? "" : "s");
+	return mem_recording__is_timer(side->rec) ||
+	       own * MAX_SHRINKING <= side->other->totals->nr_entries;
+}
+
 static bool check_overlap(const struct side *side, struct paragraph *p)
 {
 	struct c2c_keys lines = side->session->lines;
-	int missed = side->session->display->needs_shared ? c2c_overlap__is_missed(&lines) : 0;
+	int overlap = side->session->display->needs_shared ?
+		      c2c_overlap__check(side->diff, side->index, &lines) : C2C_OVERLAP_SEEN;
 
-	if (missed < 0) {
-		p->err = missed;
-	} else if (missed) {
+	if (overlap < 0) {
+		p->err = overlap;
+	} else if (overlap == C2C_OVERLAP_DOUBTFUL) {
+		paragraph__addf(p, "Several threads use a hot, written line, but never at once.");
+		paragraph__addf(p, " Unless that is by design, it may hide sharing.");
+	} else if (overlap == C2C_OVERLAP_MISSED) {
 		paragraph__addf(p, "Several threads use a line that is written, but they");
 		paragraph__addf(p, " hardly ran side by side.");
 		paragraph__addf(p, " Record a longer run, or with two CPUs free.");
 	}
-	return true;
+	return overlap == C2C_OVERLAP_MISSED;
 }
 
 static bool check_unit(const struct side *side, struct paragraph *p)
@@ -139,7 +157,8 @@ static bool check_symbols(const struct side *side, struct paragraph *p)
 	const struct c2c_identity_side *own = side->names, *other = side->other->names;
 
 	if (own->nr_bare >= C2C_MIN_CHANGE_SAMPLES && other->nr_counted >= C2C_MIN_CHANGE_SAMPLES &&
-	    c2c_percent(own->nr_bare, own->nr_counted) >= MAX_BARE && !other->nr_bare) {
+	    c2c_percent(own->nr_bare, own->nr_counted) >= MAX_BARE &&
+	    c2c_percent(other->nr_bare, other->nr_counted) < STRAY_BARE) {
 		paragraph__addf(p, "Only this side lacks symbols, so nothing can be matched: %s is",
 				own->bare_file ?: "its program");
 		paragraph__addf(p, " missing, stripped or another build. Supply it with");
@@ -149,8 +168,8 @@ static bool check_symbols(const struct side *side, struct paragraph *p)
 }
 
 static bool (* const checks[])(const struct side *side, struct paragraph *p) = {
-	check_samples, check_gap, check_decoding, check_accesses, check_overlap, check_unit,
-	check_lost, check_throttling, check_symbols,
+	check_samples, check_gap, check_decoding, check_accesses, check_count, check_overlap,
+	check_unit, check_lost, check_throttling, check_symbols,
 };
 
 /* Stops at the first cause of blindness, since the others tend to follow from it. */
@@ -179,7 +198,7 @@ int c2c_diff_report__check_sight(struct c2c_diff_report *dr)
 
 		sides[i] = (struct side) {
 			session, &session->rec, &session->log.totals, &dr->diff.identities.sides[i],
-			&sides[!i],
+			&sides[!i], &dr->diff, i,
 		};
 	}
 	return check_side(dr, &sides[C2C_BEFORE], dr->reports[C2C_BEFORE]->path) ?:

@@ -15,8 +15,6 @@
 #include "util/sort.h"
 
 #define DEFAULT_TOP	50
-/* So many lines of each recording get a verdict. */
-#define JUDGED_LINES	20
 
 #define EXIT_REGRESSED	1
 #define EXIT_TROUBLE	2
@@ -51,8 +49,10 @@ static int read_both(struct c2c_diff_report *dr, const char **paths, struct c2c_
 	bool is_page = view->format == C2C_FORMAT_HTML;
 
 	if (!is_page) {
-		request->top = JUDGED_LINES;
+		request->top = C2C_JUDGED_LINES;
 		request->show_all = false;
+	} else if (request->top) {
+		request->top = max_t(unsigned int, request->top, C2C_JUDGED_LINES);
 	}
 
 	for (int side = 0; side < C2C_NR_SIDES; side++) {
@@ -82,6 +82,7 @@ static int make_diff(struct c2c_diff_report *dr, const struct c2c_request *reque
 	int err = c2c_diff__init(&dr->diff, &options);
 
 	dr->show_all = request->show_all;
+	dr->show_regressions = !request->top;
 	dr->nr_shown = dr->diff.groups.nr;
 	if (!request->show_all)
 		dr->nr_shown = min_t(size_t, dr->nr_shown, request->top ?: DEFAULT_TOP);
@@ -155,9 +156,15 @@ int perf_c2c__diff(int argc, const char **argv)
 
 	view.format = format->like;
 	reading = request;
-	if (c2c_conflicts__check(&view, &request, C2C_GIVEN(DIFF, true)) ||
-	    read_both(&dr, argv, &reading, &view))
+	if (c2c_conflicts__check(&view, &request, C2C_GIVEN(DIFF, true)))
 		goto out;
+
+	if (read_both(&dr, argv, &reading, &view)) {
+		/* A comment is posted whatever the status is. */
+		if (format->print == c2c_diff_report__print_markdown)
+			puts("Cannot tell: the recordings cannot be compared. The log says why.");
+		goto out;
+	}
 
 	/* A check is for scripts, which cannot leave a pager. */
 	if (format == formats && !check)

@@ -17,6 +17,7 @@ struct paragraph;
  * @diff: their groups
  * @nr_shown: how many of those to list
  * @show_all: list also those that are only noise
+ * @show_regressions: what is new or worse has a row wherever it ranks
  * @conclusion: one sentence
  * @warnings: on how the recordings differ, or what one cannot show
  * @nr_warnings: how many
@@ -27,6 +28,7 @@ struct c2c_diff_report {
 	struct c2c_diff		 diff;
 	size_t			 nr_shown;
 	bool			 show_all;
+	bool			 show_regressions;
 	char			*conclusion;
 	char			*warnings[C2C_MAX_WARNINGS];
 	int			 nr_warnings;

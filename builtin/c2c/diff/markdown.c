@@ -2,19 +2,21 @@
 /* A diff as a comment on a pull request. */
 #include <stdio.h>
 #include <string.h>
+#include <linux/ctype.h>
 #include <linux/time64.h>
 
 #include "builtin/c2c/diff/command.h"
 #include "builtin/c2c/view.h"
 #include "util/paragraph.h"
 
-/* Names come from the recording, and must make no markup, link, mention or new cell. */
+/* Names come from the recording, and must make no markup, link, emoji, mention or new cell. */
 static void print_text(const char *text)
 {
-	for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
-		if (*c < ' ' || *c == 0x7f)
+	for (const char *c = text; *c; c++) {
+		if ((unsigned char)*c < ' ' || *c == 0x7f)
 			putchar(' ');
-		else if (*c == '@' || *c == '#' || (*c == ':' && c[1] == '/'))
+		else if (*c == '@' || *c == '#' || (*c == ':' && c[1] != ' ' && !isdigit(c[1])) ||
+			 (*c == '.' && c - text >= 3 && !strncasecmp(c - 3, "www", 3)))
 			printf("&#%d;&#8203;", *c);
 		else if (strchr("\\`*_[]<>|~&!$", *c))
 			printf("\\%c", *c);

@@ -50,8 +50,11 @@ const char *c2c_diff_report__sharing(const struct c2c_diff_report *dr,
 static double share_of_loads(const struct c2c_diff_report *dr, const struct c2c_diff_group *group,
 			     int side)
 {
-	return is_timer(dr) ? -1 :
-	       c2c_percent(group->estimate[side].samples, totals(dr, side)->load);
+	const struct c2c_stats *all = totals(dr, side);
+	/* -d shared counts stores too. */
+	u64 whole = all->load + (dr->diff.options.by_overlap ? all->store : 0);
+
+	return is_timer(dr) ? -1 : c2c_percent(group->estimate[side].samples, whole);
 }
 
 static double share_of_time(const struct c2c_diff_report *dr, const struct c2c_diff_group *group,
@@ -194,7 +197,8 @@ static void print_group(struct paragraph *p, const struct c2c_diff_report *dr,
 					group->spent[C2C_BEFORE] / unit,
 					group->spent[C2C_AFTER] / unit);
 	} else {
-		paragraph__addf(p, ", share of loads %.1f%% -> %.1f%%, mean latency ",
+		paragraph__addf(p, ", share of %s %.1f%% -> %.1f%%, mean latency ",
+				dr->diff.options.by_overlap ? "accesses" : "loads",
 				share_of_loads(dr, group, C2C_BEFORE),
 				share_of_loads(dr, group, C2C_AFTER));
 		add_latency(p, &group->tally[C2C_BEFORE]);
@@ -224,7 +228,8 @@ bool c2c_diff_report__has_row(const struct c2c_diff_report *dr, const struct c2c
 {
 	u64 samples = group->estimate[C2C_BEFORE].samples + group->estimate[C2C_AFTER].samples;
 
-	if (dr->show_all)
+	if (dr->show_all ||
+	    (dr->show_regressions && (group->change == C2C_NEW || group->change == C2C_WORSE)))
 		return true;
 	return group->position < dr->nr_shown &&
 	       (group->change != C2C_SAME || samples >= MIN_ROW_SAMPLES);
@@ -265,7 +270,7 @@ int c2c_diff_report__print_text(struct c2c_diff_report *dr)
 
 	if (dr->nr_shown)
 		printf("\n%-7s %7s before %8s after %9s  %s\n", "Change", unit, unit, "", "Name");
-	for (size_t i = 0; i < dr->nr_shown; i++) {
+	for (size_t i = 0; i < dr->diff.groups.nr; i++) {
 		if (c2c_diff_report__has_row(dr, dr->diff.groups.items[i]))
 			print_group(&p, dr, dr->diff.groups.items[i]);
 	}

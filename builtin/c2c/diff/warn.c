@@ -45,6 +45,8 @@ static void describe_events(const struct c2c_report *report, char *buf, size_t s
 
 			at += strlen(thresholds[i].term);
 			rest = at + strspn(at, "0123456789");
+			if (rest > at)
+				*at++ = 'N';
 			memmove(at, rest, strlen(rest) + 1);
 		}
 	}

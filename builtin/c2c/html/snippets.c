@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The source text of a page. Each place in it is there once, and its accesses have its number. */
 #include <errno.h>
+#include <limits.h>
 #include <sys/stat.h>
 
 #include "builtin/c2c/html/page.h"
 #include "builtin/c2c/view.h"
+#include "util/build-id.h"
 #include "util/data/snippet.h"
+#include "util/map.h"
 
 struct page_snippet {
 	struct data_snippet	 text;
@@ -15,7 +18,13 @@ struct page_snippet {
 /* A source file that is newer than its program, or than the recording, has been edited since. */
 static time_t built_by(const struct c2c_report *report, const struct mem_site *site)
 {
-	const char * const paths[] = { report->session.rec.data.path, mem_site__dso(site) };
+	struct map *map = site->function->map;
+	char cached[PATH_MAX];
+	/* After a rebuild, only the build-ID cache has the program that was recorded. */
+	const char * const paths[] = {
+		report->session.rec.data.path, mem_site__dso(site),
+		map ? dso__build_id_filename(map__dso(map), cached, sizeof(cached), false) : NULL,
+	};
 	time_t earliest = time(NULL);
 	struct stat st;
 

@@ -107,8 +107,9 @@ static int count_both(struct c2c_diff *diff)
 static int note_verdicts(struct c2c_diff *diff, int side)
 {
 	const struct c2c_model *model = diff->options.models[side];
+	size_t nr = min_t(size_t, model->ranking.nr, C2C_JUDGED_LINES);
 
-	for (size_t i = 0; model->grouping.by->is_line && i < model->ranking.nr; i++) {
+	for (size_t i = 0; model->grouping.by->is_line && i < nr; i++) {
 		const struct c2c_group *line = &model->groups[i];
 		const struct c2c_access *access;
 
@@ -237,10 +238,11 @@ int c2c_diff__init(struct c2c_diff *diff, const struct c2c_diff_options *options
 	id_pool__for_each(&diff->groups, group) {
 		group->position = position++;
 		group->change = c2c_test__judge(&diff->test, group->estimate);
-		if (options->by_overlap)
-			group->change = c2c_overlap__judge(diff, group, group->change);
-		diff->changes[group->change]++;
 	}
+	if (options->by_overlap)
+		c2c_overlap__judge(diff);
+	id_pool__for_each(&diff->groups, group)
+		diff->changes[group->change]++;
 	return c2c_diff__label(diff);
 }
 

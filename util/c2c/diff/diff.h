@@ -8,6 +8,9 @@
 
 #include "c2c/diff/identity.h"
 
+/* So many lines of each recording give their verdicts, however many its model lists. */
+#define C2C_JUDGED_LINES 50
+
 /**
  * struct c2c_diff_group - Identities that belong together, in both recordings
  * @name: no other group has the same

@@ -79,6 +79,13 @@ static u32 code_string(struct c2c_identities *ids, int side, const struct mem_si
 	return string_ids__getf(&ids->strings, "moved code");
 }
 
+bool c2c_identities__is_moved(struct c2c_identities *ids, const struct mem_site *site)
+{
+	u32 before = code_string(ids, C2C_BEFORE, site);
+
+	return before != code_string(ids, C2C_AFTER, site);
+}
+
 struct c2c_identity *c2c_identities__code(struct c2c_identities *ids, int side,
 					  const struct mem_site *site)
 {

@@ -121,6 +121,9 @@ void c2c_identities__exit(struct c2c_identities *ids);
 int c2c_identities__may_count(struct c2c_identities *ids, int side,
 			      const struct mem_sample *sample);
 
+/* Code without a symbol that only one side has. All such code has one identity. */
+bool c2c_identities__is_moved(struct c2c_identities *ids, const struct mem_site *site);
+
 /* These return NULL when out of memory. */
 struct c2c_identity *c2c_identities__find(struct c2c_identities *ids, int side,
 					  const struct mem_sample *sample);

@@ -24,8 +24,26 @@ static const char *holder_name(const struct c2c_identity *identity)
 	return identity->name ?: C2C_UNNAMED;
 }
 
+static u64 writes(const struct c2c_identity *identity)
+{
+	const struct c2c_stats *before = &identity->tally[C2C_BEFORE].stats;
+	const struct c2c_stats *after = &identity->tally[C2C_AFTER].stats;
+
+	return before->store + before->updates + after->store + after->updates;
+}
+
 static const struct c2c_identity *best_named(const struct c2c_diff_group *group)
 {
+	const struct c2c_identity *written = group->members;
+
+	/* A constant may take the stalls, but they are the fault of its written neighbour. */
+	for (const struct c2c_identity *m = group->members; m; m = m->next) {
+		if (m->variable && writes(m) > writes(written))
+			written = m;
+	}
+	if (!writes(group->members) && writes(written))
+		return written;
+
 	for (const struct c2c_identity *m = group->members; m; m = m->next) {
 		if (m->variable || m->type)
 			return group->members->variable ? group->members : m;
@@ -48,6 +66,9 @@ static char *label(struct c2c_diff *diff, const struct c2c_diff_group *group, in
 		len = asprintf(&name, "%s in %s", by ? m->field : m->type_name, holder);
 	else if (m->variable)
 		len = asprintf(&name, "%s", by && m->field ? m->field : holder);
+	else if (by_code && c2c_identities__is_moved(&diff->identities, m->site))
+		len = asprintf(&name, "all unmatched code, such as %s on %s",
+			       c2c_function_name(m->site) ?: C2C_UNNAMED, holder);
 	else if (by_code)
 		len = asprintf(&name, "%s touched by %s", holder,
 			       m->source ? m->source->title :

@@ -7,6 +7,8 @@
 
 /* Any program shares a line now and then. This part of a recording is worth a change. */
 #define MIN_SHARE	0.01
+/* Smaller ones are worth it if together they have this part. */
+#define MIN_JOINT_SHARE	0.05
 /* An access to a contended line is up to so many times as slow as one to a private line. */
 #define MAX_PENALTY	20.
 /* The same contention costs up to so many times as much on another pair of CPUs. */
@@ -52,13 +54,26 @@ static bool only_is_false(const struct c2c_diff_group *group, int side)
 	       group->sharing[!side] == C2C_SHARING_TRUE;
 }
 
-enum c2c_change c2c_overlap__judge(const struct c2c_diff *diff, const struct c2c_diff_group *group,
-				   enum c2c_change counted)
+static int side_with_more(const struct c2c_diff_group *group)
 {
-	int more = counted == C2C_NEW || counted == C2C_WORSE ? C2C_AFTER : C2C_BEFORE;
+	return group->change == C2C_NEW || group->change == C2C_WORSE ? C2C_AFTER : C2C_BEFORE;
+}
 
-	if (!is_shared(group, C2C_BEFORE) || !is_shared(group, C2C_AFTER))
-		return share_of(diff, group, more) >= MIN_SHARE ? counted : C2C_SAME;
+static bool is_shared_on_both(const struct c2c_diff_group *group)
+{
+	return is_shared(group, C2C_BEFORE) && is_shared(group, C2C_AFTER);
+}
+
+/* @small is, for each side, the share of the small groups that only it has as shared. */
+static enum c2c_change judge(const struct c2c_diff *diff, const struct c2c_diff_group *group,
+			     const double *small)
+{
+	enum c2c_change counted = group->change;
+	int more = side_with_more(group);
+
+	if (!is_shared_on_both(group))
+		return share_of(diff, group, more) >= MIN_SHARE || small[more] >= MIN_JOINT_SHARE ?
+		       counted : C2C_SAME;
 
 	for (int side = C2C_AFTER; side >= C2C_BEFORE; side--) {
 		if (share_of(diff, group, side) < MIN_SHARE)
@@ -68,6 +83,21 @@ enum c2c_change c2c_overlap__judge(const struct c2c_diff *diff, const struct c2c
 			return side == C2C_AFTER ? C2C_WORSE : C2C_BETTER;
 	}
 	return C2C_SAME;
+}
+
+void c2c_overlap__judge(struct c2c_diff *diff)
+{
+	double small[C2C_NR_SIDES] = { 0, 0 };
+	struct c2c_diff_group *group;
+
+	id_pool__for_each(&diff->groups, group) {
+		double share = share_of(diff, group, side_with_more(group));
+
+		if (group->change != C2C_SAME && !is_shared_on_both(group) && share < MIN_SHARE)
+			small[side_with_more(group)] += share;
+	}
+	id_pool__for_each(&diff->groups, group)
+		group->change = judge(diff, group, small);
 }
 
 static bool hardly_overlaps(const struct mem_log *log)
@@ -91,6 +121,7 @@ static bool hardly_overlaps(const struct mem_log *log)
 
 struct line_use {
 	const struct mem_task	*first;
+	struct mem_sample	 write;
 	u64			 by_first, by_others, writes, shared;
 };
 
@@ -106,19 +137,33 @@ static void line_use__add(struct line_use *use, const struct mem_sample *sample)
 
 	use->by_first += task->tid == use->first->tid;
 	use->by_others += task->tid != use->first->tid;
-	use->writes += stats->store || stats->locks || stats->updates;
+	if ((stats->store || stats->locks || stats->updates) && !use->writes++)
+		use->write = *sample;
 	use->shared += stats->shared;
 }
 
-int c2c_overlap__is_missed(struct c2c_keys *lines)
+static int judge_line(struct c2c_diff *diff, int side, const struct line_use *use)
+{
+	const struct c2c_diff_group *group;
+
+	if (min(use->by_first, use->by_others) < C2C_MIN_CHANGE_SAMPLES || !use->writes ||
+	    use->shared >= C2C_MIN_CHANGE_SAMPLES)
+		return C2C_OVERLAP_SEEN;
+
+	group = c2c_diff__group_of(diff, side, &use->write);
+	return (group && is_shared(group, !side)) || hardly_overlaps(use->write.log) ?
+	       C2C_OVERLAP_MISSED : C2C_OVERLAP_DOUBTFUL;
+}
+
+int c2c_overlap__check(struct c2c_diff *diff, int side, struct c2c_keys *lines)
 {
 	struct c2c_limits limits = { .top = HOT_LINES, .min_share = 1. / HOT_LINES };
-	struct line_use uses[HOT_LINES] = { { NULL } };
+	struct line_use uses[HOT_LINES] = { { .first = NULL } };
 	struct c2c_ranking ranking;
 	int ret;
 
-	if (!lines->log->by_time || !hardly_overlaps(lines->log))
-		return 0;
+	if (!lines->log->by_time)
+		return C2C_OVERLAP_SEEN;
 
 	ret = c2c_ranking__init(&ranking, lines, c2c_stats__time, &limits);
 	mem_log__for_each(lines->log, sample) {
@@ -128,9 +173,8 @@ int c2c_overlap__is_missed(struct c2c_keys *lines)
 			line_use__add(&uses[position - 1], &sample);
 	}
 
-	for (const struct line_use *use = uses; !ret && use < uses + ranking.nr; use++)
-		ret = min(use->by_first, use->by_others) >= C2C_MIN_CHANGE_SAMPLES && use->writes &&
-		      use->shared < C2C_MIN_CHANGE_SAMPLES;
+	for (size_t i = 0; ret >= 0 && ret < C2C_OVERLAP_MISSED && i < ranking.nr; i++)
+		ret = max(ret, judge_line(diff, side, &uses[i]));
 	c2c_ranking__exit(&ranking);
 	return ret;
 }

@@ -9,14 +9,18 @@
 
 #include "c2c/diff/diff.h"
 
-/* @counted is what c2c_test__judge() says of the shared samples. */
-enum c2c_change c2c_overlap__judge(const struct c2c_diff *diff, const struct c2c_diff_group *group,
-				   enum c2c_change counted);
+/* Revises each group's change, which is what c2c_test__judge() says of its shared samples. */
+void c2c_overlap__judge(struct c2c_diff *diff);
 
-/*
- * Whether a timer's threads, though on CPUs of their own, hardly ran side by side, and a hot
- * line that several of them use and write was never seen shared. Returns -ENOMEM too.
- */
-int c2c_overlap__is_missed(struct c2c_keys *lines);
+enum c2c_overlap {
+	C2C_OVERLAP_SEEN,
+	/* Several threads use a hot, written line that was never seen shared. */
+	C2C_OVERLAP_DOUBTFUL,
+	/* And the other side has it as shared, or these threads hardly ever ran side by side. */
+	C2C_OVERLAP_MISSED,
+};
+
+/* For a timer recording, with the keys of its @lines. Returns -ENOMEM too. */
+int c2c_overlap__check(struct c2c_diff *diff, int side, struct c2c_keys *lines);
 
 #endif /* __PERF_C2C_DIFF_OVERLAP_H */

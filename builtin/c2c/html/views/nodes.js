@@ -19,7 +19,7 @@ function nodesCard(report, suffix) {
 }
 
 function numaView(numa) {
-	const touch = numa.first_touch, peak = largest(numa.parts.map(p => p.samples));
+	const peak = largest(numa.parts.map(p => p.samples));
 	const readers = p => p.readers.map(r => el("span.reader." + (r.node === p.node ? "read" :
 		p.node === null ? "idle" : "write"), {
 		style: `flex:${r.samples} 1 0`, title: `node ${r.node}: ${plural(r.samples, "sample")}`,
@@ -27,9 +27,7 @@ function numaView(numa) {
 
 	return part("Where it is, and who reads it",
 		facts(`${decimal(numa.remote_percent, 1)}% remote`, plural(numa.remote_loads, "remote load"),
-		      plural(numa.local_loads, "local load"),
-		      touch && `${touch.is_page_fault ? "first touched" : "first sampled"} in ${frameName(touch)}` +
-			       (touch.node === null ? "" : ` on node ${touch.node}`)),
+		      plural(numa.local_loads, "local load")),
 		table("numa", [
 			{ title: "Bytes", kind: "code.label", value: p => `+${hex(p.offset)}, ${bytes(p.size)}` },
 			{ title: "Held by", kind: "label", value: p => p.node === null ? "–" : `node ${p.node}` },
