@@ -4,6 +4,7 @@ from selenium import webdriver
 from selenium.webdriver.common.keys import Keys
 
 from drivers import HITM, L1
+from synthetic import KERNEL
 from workloads import HEAP, counting, on_heap
 
 COLUMNS = "[...n.querySelectorAll('span')].map(cell => parseInt(cell.style.gridColumn) - 1)"
@@ -60,6 +61,15 @@ def test_far_addresses_do_not_squeeze_the_rest(page):
         "0x7f0000000000", *(hex(0x7000000000 + 64 * i) for i in range(7, -1, -1)),
         "0xffff888000000000"]
     assert len(page.all(".map")) == 2 and len(page.all(".after-gap")) == 1
+
+
+def test_each_part_of_the_kernel_has_its_own_map(page):
+    rec = on_heap()
+    rec.kernel()
+    for address in 0xffff888000000000, 0xfffffe0000001000:
+        rec.sample(address, L1, 0xffffffff81000010, mode=KERNEL)
+    page.open("report", "-i", rec)
+    assert len(page.all(".map")) == 2 and "[kernel entry area]" in page.texts("main")[0]
 
 
 def test_both_sides_of_a_diff_have_one_scale(page):

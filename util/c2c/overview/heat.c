@@ -6,8 +6,9 @@
 #include <linux/zalloc.h>
 
 #include "c2c/overview/heat.h"
+#include "mem/recording.h"
 
-/* A region, or rather its half of the address space: the one without a map spans both. */
+/* A region, or one part of the kernel's memory that is in no map. */
 struct c2c_heat_region {
 	struct data_object	*mapping;
 	struct c2c_heat_band	*band;
@@ -18,7 +19,7 @@ struct c2c_heat_region {
 
 static size_t nr_regions(const struct c2c_heat *heat, int side)
 {
-	return 2 * heat->models[side]->log->resolver->regions.nr;
+	return MEM_KERNEL_NR_PARTS + heat->models[side]->log->resolver->regions.nr;
 }
 
 #define for_each_region(heat, side, region) \
@@ -28,7 +29,12 @@ static size_t nr_regions(const struct c2c_heat *heat, int side)
 static struct c2c_heat_region *region_of(const struct c2c_heat *heat, int side,
 					 const struct mem_sample *sample, u64 addr)
 {
-	return &heat->regions[side][2 * mem_sample__region(sample)->id + (addr >> 63)];
+	const struct mem_region *region = mem_sample__region(sample);
+	const struct mem_recording *rec = heat->models[side]->rec;
+
+	if (!region->map && mem_addr__is_kernel(addr))
+		return &heat->regions[side][mem_kernel__part(&rec->kernel, addr)];
+	return &heat->regions[side][MEM_KERNEL_NR_PARTS + region->id];
 }
 
 static int region__init(struct c2c_heat_region *region, struct c2c_heat *heat, int side,
@@ -47,11 +53,7 @@ static int region__init(struct c2c_heat_region *region, struct c2c_heat *heat, i
 	region->key = heat->nr_sides == 1 ? ref.object->id + 1 :
 		      string_ids__getf(identities, "%d %s", ref.object->kind,
 				       data_object__identity(ref.object) ?: "");
-	if (!region->key)
-		return -ENOMEM;
-
-	region->key = 2 * region->key + (query.addr >> 63);
-	return 0;
+	return region->key ? 0 : -ENOMEM;
 }
 
 static int count_mappings(struct c2c_heat *heat, int side, struct string_ids *identities,
