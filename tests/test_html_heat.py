@@ -72,6 +72,16 @@ def test_each_part_of_the_kernel_has_its_own_map(page):
     assert len(page.all(".map")) == 2 and "[kernel entry area]" in page.texts("main")[0]
 
 
+def test_anonymous_mappings_pair_up_wherever_they_are(page):
+    pair = on_heap(), on_heap()
+    for rec, start in zip(pair, (0x7f1000000000, 0x7f2000000000)):
+        rec.mmap(100, start, 4096)
+        for _ in range(50):
+            rec.sample(start + 64, HITM)
+    page.open("diff", *pair)
+    assert page.texts(".address") == ["+0x40"] * 2
+
+
 def test_both_sides_of_a_diff_have_one_scale(page):
     before, after = on_heap(), on_heap()
     for i in range(640):

@@ -52,7 +52,8 @@ static int region__init(struct c2c_heat_region *region, struct c2c_heat *heat, i
 	region->to_offset = ref.object->kind == DATA_UNMAPPED ? 0 : ref.offset - query.addr;
 	region->key = heat->nr_sides == 1 ? ref.object->id + 1 :
 		      string_ids__getf(identities, "%d %s", ref.object->kind,
-				       data_object__identity(ref.object) ?: "");
+				       ref.object->kind == DATA_ANONYMOUS ? "" :
+				       data_object__identity(ref.object));
 	return region->key ? 0 : -ENOMEM;
 }
 
