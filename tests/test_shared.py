@@ -97,7 +97,8 @@ def test_zen_3(perf):
     assert "cannot report HITMs" in perf.c2c(ibs("25,1,1"), "-d", "tot").err
 
     calm = ibs("25,1,1", steps=0)
-    calm.sample(HEAP, NO_SNOOP)
+    for _ in range(50):
+        calm.sample(HEAP, NO_SNOOP)
     assert perf.run("c2c", "diff", "--check", calm, ibs("25,1,1"), ok=False).returncode == 1
     assert perf.run("c2c", "diff", "--check", "-d", "tot", calm, calm, ok=False).returncode == 2
 

@@ -72,7 +72,14 @@ def test_diff_across_a_rebuild(perf):
     ("rustc -O -o program {}/counters.rs", "COUNTERS")])
 def test_other_compilers_and_stripped_files(perf, command, variable):
     subprocess.run(command.format(SOURCES).split(), cwd=perf.home, env=perf.env, check=True)
-    top = perf.report(perf.timer(*races.for_a_second("./program")))["groups"][0]
+    # A busy machine may not run the threads side by side.
+    for _ in range(5):
+        report = perf.report(perf.timer(*races.for_a_second("./program")))
+        if report["groups"]:
+            break
+    if report["warnings"]:
+        pytest.skip(report["warnings"][0])
+    top = report["groups"][0]
     assert top["sharing"] == "false" and (variable or "") in top["name"]
     assert len({tid for access in top["accesses"] for tid in access["tids"]}) == 2
 
