@@ -13,8 +13,10 @@ from program import SOURCES
 from synthetic import SHARED
 
 DUMP, C2C, EXPLAIN = "mem report -D", "c2c report --stdio", "c2c report --explain"
-MAX_RUNS, ENOUGH_SECONDS = 3, 3
+MAX_RUNS, ENOUGH_SECONDS = 5, 3
 PIPED = "pipe"
+# After a command: its output is read, and the time is then that on the clock.
+READ = " | cat"
 
 # `against` is another shape, "loop", or another command.
 Row = namedtuple("Row", "shape command against")
@@ -22,6 +24,7 @@ Cost = namedtuple("Cost", "seconds mib")
 
 ROWS = [Row(*row) for row in [
     ("cold", DUMP, "loop"),
+    ("cold", DUMP + READ, "loop"),
     ("cold", C2C, "loop"),
     ("cold", EXPLAIN, C2C),
     ("cold", "c2c report -d miss", C2C),
@@ -89,20 +92,23 @@ class Bench:
         path = "-" if shape == PIPED else self.path(shape)
         inputs = [path] if program == self.loop else [path, path] if "diff" in command else \
             ["-i", path]
-        return [program, *command.split(), *inputs]
+        return [program, *command.removesuffix(READ).split(), *inputs]
 
     def run(self, program, command, shape):
+        is_read = command.endswith(READ)
         with tempfile.NamedTemporaryFile("r") as usage, subprocess.Popen(
-                ["/usr/bin/time", "-f", "%U %S %M", "-o", usage.name,
+                ["cat"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as cat, subprocess.Popen(
+                ["/usr/bin/time", "-f", "%e %U %S %M", "-o", usage.name,
                  *self.argv(program, command, shape)], stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+                stdout=cat.stdin if is_read else subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL) as process:
             if shape == PIPED:
                 shapes.stream(process.stdin, *self.makers[shape]())
             process.communicate()
             if process.returncode:
                 raise SystemExit(f"{program} {command} failed on {shape}")
-            user, system, kib = map(float, usage.read().split())
-        return Cost(max(user + system, 0.01), kib / 1024)
+            elapsed, user, system, kib = map(float, usage.read().split())
+        return Cost(max(elapsed if is_read else user + system, 0.01), kib / 1024)
 
     @lru_cache(maxsize=None)
     def cost(self, *what):
@@ -118,7 +124,7 @@ class Bench:
 
     def reference(self, row, perf, stock):
         if row.against == "loop":
-            return self.loop, "print" if row.command == DUMP else "count", row.shape
+            return self.loop, row.command.replace(DUMP, "print").replace(C2C, "count"), row.shape
         if row.against == "stock":
             return stock, row.command, row.shape
         if row.against in self.makers:
@@ -132,7 +138,8 @@ class Bench:
             ours = self.cost(perf, row.command, row.shape)
             other = self.cost(*self.reference(row, perf, stock))
             against = f"`{row.against}`" if " " in row.against else row.against
-            print(f"| {row.shape} | `{row.command}` | {ours.seconds:.2f} | {ours.mib:.0f} "
+            command = row.command.replace("|", "\\|")
+            print(f"| {row.shape} | `{command}` | {ours.seconds:.2f} | {ours.mib:.0f} "
                   f"| {against} | {other.seconds:.2f} | {other.mib:.0f} "
                   f"| {ours.seconds / other.seconds:.2f} |", flush=True)
 

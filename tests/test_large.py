@@ -1,14 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0
 """The ways that only large or awkward synthetic recordings take, against stock perf."""
+import os
 import random
+import re
+import shutil
 import subprocess
+from collections import Counter
 
 import pytest
 
 import bench_shapes as shapes
 import synthetic as s
-from drivers import HITM, STOCK_IS_RIGHT
+from drivers import HITM, STOCK_IS_RIGHT, STORE
 from test_stock import ANON, KERNEL_TEXT, TEXT, comparable, same_report
+from workloads import many_rows
 
 IN_KERNEL, IN_USER, IN_HYPERVISOR, NO_CONTEXT = (2**64 - n for n in (128, 512, 32, 7))
 
@@ -49,6 +54,95 @@ def test_more_rows_than_are_made_at_once(perf, stock):
     for n in range(100):
         rec.sample(ANON + 0x3000, HITM, TEXT + n % 5 % 2, phys=rec.physical(n % 5))
     same_report(perf, stock, *comparable(perf, rec), "--no-source")
+
+
+def test_names_on_more_rows_than_are_made_at_once(perf, counters):
+    out = perf.c2c(many_rows(counters), "--data-names").out
+    rows = list(re.finditer(r"^ +[\d.]+% .*% +0x(\w+) +\S+ +\d+ +(\S+) +0x\w+", out, re.M))
+    assert Counter(row.groups() for row in rows) == {("0", "finished"): 1} | {
+        (f"{n * 8:x}", f"slots[{n // 2}].{['hits', 'drops'][n % 2]}"): 6500 for n in range(8)}
+    assert len({len(row[0]) for row in rows}) == 1
+
+
+def test_means_that_end_in_a_half(perf, stock):
+    rec = s.Recording()
+    rec.process(100)
+    for n, weight in enumerate([0, 1, 2, 3, 9998, 9999, 99999998]):
+        rec.sample(ANON, HITM, TEXT + n, weight=weight)
+        rec.sample(ANON, HITM, TEXT + n, weight=weight + 1)
+    same_report(perf, stock, *comparable(perf, rec))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_accesses_with_one_sample_and_with_several(perf, seed):
+    """Few weights, so that many accesses start alike. More threads than a word has bits."""
+    rng, rec, expected = random.Random(seed), s.Recording(), {}
+    rec.process(100)
+    for _ in range(1500):
+        ip, tid = TEXT + rng.randrange(1000), 100 + rng.randrange(200)
+        source, weight = rng.choice([HITM, STORE]), rng.choice([1, 2, 2**37, 2**37 + 1])
+        rec.sample(ANON, source, ip, tid=tid, weight=weight)
+        tids, weights = expected.setdefault(hex(ip), (set(), []))
+        tids.add(tid)
+        weights += [weight] * (source == HITM)
+    (line,) = perf.report(rec)["groups"]
+    assert {a["ip"]: (a["tids"], a["count"], a["mean_latency"]) for a in line["accesses"]} == {
+        ip: (sorted(tids), len(weights),
+             pytest.approx(sum(weights) / len(weights), abs=0.01) if weights else None)
+        for ip, (tids, weights) in expected.items()}
+
+
+def test_the_page_keeps_little_for_each_code_address(perf):
+    peaks = []
+    for count in 20000, 120000:
+        shapes.write(perf.home / "in", *shapes.code_addresses(count))
+        peaks.append(peak_mib(perf, "c2c", "report", "--format", "html", "-i", perf.home / "in"))
+    assert (peaks[1] - peaks[0]) * 2**20 / 100000 < 750
+
+
+def test_a_program_is_not_read_whole(perf, counters):
+    padded, rec = shutil.copy(counters.path, perf.home / "program"), s.Recording()
+    os.truncate(padded, 300 << 20)
+    rec.process(100)
+    base = counters.load(rec, 100, path=str(padded))
+    rec.sample(base + counters.symbols["slots"], HITM, base + counters.symbols["tally"])
+    assert perf.column(rec, "data_sym") == ["slots"]
+    assert peak_mib(perf, "c2c", "report", "--explain", "-i", rec.write(perf.home / "in")) < 150
+
+
+def long_dump():
+    """Several times the bytes that are written at once."""
+    rec = s.Recording()
+    rec.process(100)
+    for n in range(20000):
+        rec.sample(ANON + n, HITM)
+    return rec
+
+
+def test_a_long_dump_is_whole_and_in_order(perf):
+    assert [row.split()[3] for row in perf.dump(long_dump()).out.splitlines()[1:]] == \
+        [hex(ANON + n) for n in range(20000)]
+
+
+def test_a_long_dump_that_cannot_be_written(perf):
+    with open("/dev/full", "w") as full:
+        assert "No space left" in perf.dump(long_dump(), stdout=full, ok=False).err
+
+
+def test_a_long_dump_still_enters_a_container(perf, counters):
+    """The program is only in the mount namespace of the process, and is sampled last."""
+    inside = perf.home / "inside"
+    inside.mkdir()
+    script = 'mount -t tmpfs none "$0" && cp "$1" "$0/program" && echo mounted && read -r _'
+    with subprocess.Popen(["unshare", "--mount", "sh", "-c", script, inside, counters.path],
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE) as container:
+        if not container.stdout.readline():
+            pytest.skip("cannot make a mount namespace")
+        rec = long_dump()
+        rec.process(container.pid)
+        base = counters.load(rec, container.pid, path=str(inside / "program"))
+        rec.sample(ANON, HITM, base + counters.symbols["tally"], pid=container.pid)
+        assert perf.dump(rec).out.endswith("program:tally\n")
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -12,7 +12,7 @@ import bench_shapes
 import races
 import synthetic as s
 from drivers import HITM, L1, LOCAL_DRAM, STORE
-from workloads import HEAP, TEXT, counting, on_heap
+from workloads import HEAP, TEXT, counting, many_rows, on_heap
 
 
 class Terminal:
@@ -98,6 +98,13 @@ def test_call_chains_of_a_line_are_shares_of_all_lines(terminal):
         rec.sample(HEAP + address, source, chain=[TEXT + 0x100, TEXT + caller * 0x1000])
     terminal.start(rec)
     assert "25.00% 0x402000" in terminal.press("E", "25.00% 0x401000")
+
+
+def test_rows_that_are_made_when_their_line_is_opened(terminal, counters):
+    terminal.start(many_rows(counters))
+    terminal.press("d", r"slots: (.*\n)+.* 0x0 .* slots\[0\].hits +0x7000000 ")
+    terminal.press("q", "Cache Line Table")
+    terminal.press("Tab", r"Function(.*\n)+.*%.*tally")
 
 
 def test_annotating_without_a_row(terminal):

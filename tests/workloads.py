@@ -91,3 +91,17 @@ def counting(program, stride=16, base=0x555500000000, steps=40, period=1000, **o
             sample(thread, "work", "finished", 0, STORE if step % 2 else HITM)
             sample(thread, "scan", "table", 4096 * (4 * step + thread), REMOTE_DRAM)
     return rec
+
+
+def many_rows(counters):
+    """More rows than are made at once. The line of `slots` has them, and `finished` has one."""
+    rec = Recording()
+    rec.process(100)
+    base = counters.load(rec, 100)
+    for n in range(52000):
+        rec.sample(base + counters.symbols["slots"] + n % 8 * 8, HITM, 0x7000000 + n)
+    for _ in range(1000):
+        for source in HITM, STORE:
+            rec.sample(base + counters.symbols["finished"], source,
+                       base + counters.symbols["tally"])
+    return rec

@@ -53,7 +53,7 @@ static void add_file(const char *path, void *data)
 	}
 
 	/* Mapped whole, so that a recording with many files needs no descriptors. */
-	elf = elf_begin(fd, PERF_ELF_C_READ_MMAP, NULL);
+	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
 	if (elf && elf_kind(elf) == ELF_K_ELF && !elf_cntl(elf, ELF_C_FDREAD)) {
 		image->paths[image->nr_files] = strdup(path);
 		image->files[image->nr_files++] = elf;

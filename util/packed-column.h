@@ -40,4 +40,9 @@ static inline u64 packed_column__get(const struct packed_column *column, size_t 
 	return column->base + (le64_to_cpu(word) & column->mask);
 }
 
+static inline void packed_column__prefetch(const struct packed_column *column, size_t i)
+{
+	__builtin_prefetch(column->bytes + i * column->width);
+}
+
 #endif /* __PERF_PACKED_COLUMN_H */

@@ -38,4 +38,9 @@ void *spill__alloc(struct spill *spill, size_t size, void **moved);
 void spill__release(void *moved);
 void spill__exit(struct spill *spill);
 
+static inline bool spill__is_on_disk(const struct spill *spill)
+{
+	return spill->written;
+}
+
 #endif /* __PERF_SPILL_H */

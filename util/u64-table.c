@@ -18,7 +18,7 @@ int u64_table__grow(struct u64_table *table)
 	 * A collision costs a mispredicted branch, which is most of a look-up while the
 	 * table fits the cache. For the many tiny tables and the huge ones, size counts more.
 	 */
-	bigger.room = u64_table__size(&bigger) / 4 * (bigger.bits < 5 || bigger.bits > 15 ? 3 : 1);
+	bigger.room = u64_table__size(&bigger) / 4 * (bigger.bits < 5 || bigger.bits > 12 ? 3 : 1);
 	bigger.room = max(bigger.room, bigger.nr + 1);
 
 	u64_table__for_each(table, slot)

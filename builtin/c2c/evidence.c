@@ -45,17 +45,16 @@ static u64 writes_of(const struct c2c_stats *stats)
 static int access_cmp(const void *left, const void *right)
 {
 	const struct c2c_access *a = *(void * const *)left, *b = *(void * const *)right;
-	u64 writes_a = writes_of(&a->tally.stats), writes_b = writes_of(&b->tally.stats);
+	u64 writes_a = writes_of(&a->tally->stats), writes_b = writes_of(&b->tally->stats);
 
 	return (writes_a < writes_b) - (writes_a > writes_b) ?: (int)(a->rank - b->rank);
 }
 
-static int add_access(struct rows *rows, struct c2c_model *model, const struct c2c_access *access,
-		      size_t nr_threads)
+static int add_access(struct rows *rows, struct c2c_model *model, const struct c2c_access *access)
 {
 	const struct data_source *source = c2c_model__source(model, access->site);
 	struct row *row = rows->all;
-	struct c2c_stats stats = access->tally.stats;
+	struct c2c_stats stats = access->tally->stats;
 
 	if (!source)
 		return -ENOMEM;
@@ -66,8 +65,8 @@ static int add_access(struct rows *rows, struct c2c_model *model, const struct c
 		rows->all[rows->nr++] = (struct row) { access, .source = source };
 
 	c2c_add_stats(&row->stats, &stats);
-	for (size_t i = 0; i < min(nr_threads, 64 * access->nr_words); i++) {
-		if ((access->threads[i / 64] >> i % 64 & 1) && u64_table__add(&row->threads, i, 1))
+	c2c_access__for_each_thread(access, i) {
+		if (u64_table__add(&row->threads, i, 1))
 			return -ENOMEM;
 	}
 	return 0;
@@ -127,7 +126,7 @@ static void print_callers(struct paragraph *p, struct c2c_model *model, const st
 	for (size_t i = 0; i < nr; i++)
 		paragraph__addf(p, "%s %s, %.0f%%", i ? ";" : "called under",
 				callers[i].source->title,
-				c2c_percent(callers[i].samples, row->top->tally.stats.nr_entries));
+				c2c_percent(callers[i].samples, row->top->tally->stats.nr_entries));
 	paragraph__print(p, 3 * C2C_INDENT, 2);
 }
 
@@ -166,14 +165,14 @@ static void print_rows(struct paragraph *p, struct c2c_model *model, const struc
 
 	qsort(accesses, nr, sizeof(*accesses), access_cmp);
 	for (size_t i = 0; i < nr; i++) {
-		const struct c2c_stats *stats = &accesses[i]->tally.stats;
+		const struct c2c_stats *stats = &accesses[i]->tally->stats;
 		bool is_known = false;
 
 		samples += stats->nr_entries;
 		for (size_t j = 0; j < rows.nr; j++)
 			is_known |= rows.all[j].top->site == accesses[i]->site;
 		if (is_known || looked_up[!!writes_of(stats)]++ < MAX_LOOKED_UP / 2)
-			p->err = p->err ?: add_access(&rows, model, accesses[i], line->threads.nr);
+			p->err = p->err ?: add_access(&rows, model, accesses[i]);
 		else
 			rows.hidden += stats->nr_entries;
 	}

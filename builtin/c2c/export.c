@@ -144,7 +144,7 @@ static int json_access(struct c2c_json *out, struct c2c_model *model, const stru
 			json__u64(json, NULL, tids[i]);
 	}
 	json__close(json, ']');
-	json_tally(out, &access->tally);
+	json_tally(out, access->tally);
 	json__close(json, '}');
 
 	free(tids);

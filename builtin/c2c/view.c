@@ -87,6 +87,7 @@ static struct c2c_report *read_report(const char *path, const struct c2c_request
 	report->no_snippets = view->no_snippets;
 	options = c2c_session__model(session, view->by);
 	options.no_source = view->no_source;
+	options.no_advice = view->no_advice;
 	ask_for_placements(&options, view, session);
 	if (!with_groups)
 		options.limits.top = 0;

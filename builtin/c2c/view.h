@@ -28,6 +28,7 @@ enum c2c_format {
  * @explain: --explain
  * @no_source: --no-source
  * @no_snippets: --no-snippets
+ * @no_advice: see struct c2c_model_options
  */
 struct c2c_view {
 	enum c2c_format		format;
@@ -35,6 +36,7 @@ struct c2c_view {
 	bool			explain;
 	bool			no_source;
 	bool			no_snippets;
+	bool			no_advice;
 };
 
 int c2c_parse_format(const struct option *opt, const char *arg, int unset);

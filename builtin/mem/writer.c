@@ -10,7 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <internal/lib.h>
 #include <linux/kernel.h>
 #include <linux/sizes.h>
 #include <linux/time64.h>
@@ -18,6 +17,7 @@
 
 #include "builtin/mem/fields.h"
 #include "builtin/mem/options.h"
+#include "builtin/mem/output.h"
 #include "builtin/mem/writer.h"
 #include "util/debug.h"
 #include "util/event.h"
@@ -31,6 +31,8 @@
 #define COPY_STEP	32
 /* A segment forgets its pieces at this many, so that memory does not grow with the input. */
 #define MAX_PIECES	(1 << 17)
+/* Less would wake the thread that writes too often, and more would not stay in the cache. */
+#define PASS_AT		SZ_256K
 /* A value with reserved bits, which stands for none. */
 #define NO_DATA_SRC	(PERF_MEM_DATA_SRC_NONE | 1ULL << 63)
 #define EIGHT_DIGITS	100000000
@@ -77,8 +79,9 @@ struct dump_writer {
 	int			 nr_segments;
 	struct piece		*end_of_row;
 	size_t			 fixed_len;	/* the most that a row takes without its texts */
-	size_t			 flush_at;
+	bool			 is_terminal;
 	struct strbuf		 out;
+	struct dump_output	 output;
 
 	FILE			*scratch;
 	char			*scratch_bytes;
@@ -335,15 +338,14 @@ int dump_writer__row(struct dump_writer *writer, struct dump_row *row)
 		return -ENOMEM;
 
 	writer->out.len = put_piece(p, writer->end_of_row) - writer->out.buf;
-	return writer->out.len >= writer->flush_at ? dump_writer__flush(writer) : 0;
+	if (writer->is_terminal)
+		return dump_writer__flush(writer);
+	return writer->out.len < PASS_AT ? 0 : dump_output__pass(&writer->output, &writer->out);
 }
 
 int dump_writer__flush(struct dump_writer *writer)
 {
-	size_t len = writer->out.len;
-
-	writer->out.len = 0;
-	return writen(STDOUT_FILENO, writer->out.buf, len) < 0 ? -errno : 0;
+	return dump_output__write(&writer->output, &writer->out);
 }
 
 int dump_writer__header(struct dump_writer *writer)
@@ -416,7 +418,8 @@ struct dump_writer *dump_writer__new(const char *format, const char *sep,
 	writer->format = id;
 	writer->sep = sep;
 	writer->fixed_len = 2 * COPY_STEP;
-	writer->flush_at = isatty(STDOUT_FILENO) ? 0 : SZ_64K;
+	writer->is_terminal = isatty(STDOUT_FILENO);
+	dump_output__init(&writer->output);
 	writer->scratch = open_memstream(&writer->scratch_bytes, &writer->scratch_len);
 	ok = !strbuf_init(&writer->out, SZ_128K) && writer->scratch;
 
@@ -445,6 +448,7 @@ void dump_writer__delete(struct dump_writer *writer)
 		fclose(writer->scratch);
 	free(writer->scratch_bytes);
 	free(writer->end_of_row);
+	dump_output__exit(&writer->output);
 	strbuf_release(&writer->out);
 	free(writer);
 }

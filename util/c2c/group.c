@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <linux/string.h>
+#include <linux/zalloc.h>
 
 #include "c2c/model.h"
 #include "c2c/numa/placement.h"
@@ -115,7 +117,11 @@ static void access__release(void *item)
 
 	free(access->field);
 	free(access->threads);
-	u64_table__exit(&access->callers);
+	if (access->owns_tally)
+		free(access->tally);
+	if (access->callers)
+		u64_table__exit(access->callers);
+	free(access->callers);
 }
 
 static struct c2c_thread *findnew_thread(struct c2c_group *group, const struct mem_task *task)
@@ -134,7 +140,7 @@ static struct c2c_thread *findnew_thread(struct c2c_group *group, const struct m
 	return thread;
 }
 
-static int access__add_thread(struct c2c_access *access, u32 index)
+static int access__set_thread(struct c2c_access *access, u32 index)
 {
 	size_t word = index / 64;
 
@@ -149,6 +155,64 @@ static int access__add_thread(struct c2c_access *access, u32 index)
 	}
 	access->threads[word] |= 1ULL << index % 64;
 	return 0;
+}
+
+static int access__add_thread(struct c2c_access *access, u32 index)
+{
+	if (!access->tally)
+		access->first_thread = index;
+	if (index == access->first_thread)
+		return 0;
+	return access__set_thread(access, index) ?:
+	       access__set_thread(access, access->first_thread);
+}
+
+u32 c2c_access__next_thread(const struct c2c_access *access, u32 from)
+{
+	if (!access->threads)
+		return from <= access->first_thread ? access->first_thread : C2C_NO_THREAD;
+
+	for (; from / 64 < access->nr_words; from = round_down(from, 64) + 64) {
+		u64 bits = access->threads[from / 64] >> from % 64;
+
+		if (bits)
+			return from + __builtin_ctzll(bits);
+	}
+	return C2C_NO_THREAD;
+}
+
+static int access__add_tally(struct c2c_access *access, struct c2c_model *model,
+			     const struct mem_sample *sample)
+{
+	u64 cost = mem_sample__cost(sample);
+	u64 key = cost << ID_POOL_BITS | mem_sample__source_id(sample);
+	bool shares = !access->tally && key >> ID_POOL_BITS == cost &&
+		      !(model->log->by_time && mem_sample__get(sample, MEM_WEIGHT));
+	struct c2c_tally *tally = access->tally;
+
+	if (shares) {
+		access->tally = u64_table__get_ptr(&model->single_tallies, key);
+		if (access->tally)
+			return 0;
+	}
+
+	if (!access->owns_tally) {
+		tally = tally ? memdup(tally, sizeof(*tally)) : zalloc(sizeof(*tally));
+		if (!tally || (shares && u64_table__set_ptr(&model->single_tallies, key, tally))) {
+			free(tally);
+			return -ENOMEM;
+		}
+		access->tally = tally;
+		access->owns_tally = !shares;
+	}
+	c2c_tally__add(tally, sample);
+	return 0;
+}
+
+static int access__add_calls(struct c2c_access *access, u64 calls)
+{
+	access->callers = access->callers ?: zalloc(sizeof(*access->callers));
+	return access->callers ? u64_table__add(access->callers, calls, 1) : -ENOMEM;
 }
 
 static int add_node(struct u64_table *nodes, int node)
@@ -167,7 +231,8 @@ int c2c_group__add(struct c2c_group *group, struct c2c_model *model,
 
 	access = c2c_group__access_of(group, model, sample);
 	thread = findnew_thread(group, mem_sample__task(sample));
-	if (!access || !thread || access__add_thread(access, thread->index))
+	if (!access || !thread || access__add_thread(access, thread->index) ||
+	    access__add_tally(access, model, sample))
 		return -ENOMEM;
 
 	if (!group->has_counted && model->count(&source->stats)) {
@@ -175,9 +240,8 @@ int c2c_group__add(struct c2c_group *group, struct c2c_model *model,
 		group->has_counted = true;
 	}
 
-	c2c_tally__add(&access->tally, sample);
 	calls = model->log->keep_callers ? mem_sample__get(sample, MEM_CHAIN) : 0;
-	if (calls && u64_table__add(&access->callers, calls, 1))
+	if (calls && access__add_calls(access, calls))
 		return -ENOMEM;
 
 	return add_node(&group->cpu_nodes,
@@ -191,7 +255,7 @@ static int access_by_count(const void *left, const void *right)
 {
 	const struct c2c_access *a = *(void * const *)left, *b = *(void * const *)right;
 
-	return tally__cmp(&a->tally, &b->tally) ?: a->offset - b->offset ?:
+	return tally__cmp(a->tally, b->tally) ?: a->offset - b->offset ?:
 	       (int)(a->site->id - b->site->id) ?: (int)(a->data.object->id - b->data.object->id);
 }
 
@@ -219,7 +283,7 @@ static int add_part(struct id_pool *parts, struct u64_table *table, u64 key,
 		return -ENOMEM;
 
 	part->first = part->first ?: access;
-	tally__merge(&part->tally, &access->tally);
+	tally__merge(&part->tally, access->tally);
 	return 0;
 }
 
@@ -253,11 +317,11 @@ int c2c_group__sum(struct c2c_group *group, struct c2c_model *model)
 	struct u64_table functions = { .nr = 0 }, objects = { .nr = 0 };
 	struct c2c_access *access;
 	struct c2c_part *part;
-	size_t rank = 0;
+	u32 rank = 0;
 	int err = 0;
 
 	id_pool__for_each(&group->accesses, access)
-		access->tally.count = model->count(&access->tally.stats);
+		access->tally->count = model->count(&access->tally->stats);
 	id_pool__sort(&group->accesses, access_by_count);
 
 	id_pool__for_each(&group->accesses, access) {
@@ -275,10 +339,11 @@ int c2c_group__sum(struct c2c_group *group, struct c2c_model *model)
 	id_pool__sort(&group->functions, part_by_count);
 	id_pool__sort(&group->objects, part_by_count);
 
-	for (size_t i = 0; i < min_t(size_t, group->functions.nr, C2C_TOP_PARTS); i++) {
-		part = group->functions.items[i];
+	while (group->functions.nr > C2C_TOP_PARTS)
+		free(group->functions.items[--group->functions.nr]);
+
+	id_pool__for_each(&group->functions, part)
 		part->name = c2c_function_name(part->first->site);
-	}
 	for (size_t i = 0; i < min_t(size_t, group->objects.nr, C2C_TOP_PARTS); i++) {
 		part = group->objects.items[i];
 		part->name = data_object__name(part->first->data.object);
@@ -331,17 +396,14 @@ size_t c2c_access__tids(const struct c2c_access *access, const struct c2c_group 
 {
 	size_t nr = 0;
 
-	*tids = calloc(64 * access->nr_words, sizeof(**tids));
+	*tids = calloc(64 * access->nr_words + 1, sizeof(**tids));
 	if (!*tids)
 		return 0;
 
-	for (size_t word = 0; word < access->nr_words; word++) {
-		for (u64 bits = access->threads[word]; bits; bits &= bits - 1) {
-			struct c2c_thread *thread =
-				group->threads.items[64 * word + __builtin_ctzll(bits)];
+	c2c_access__for_each_thread(access, i) {
+		struct c2c_thread *thread = group->threads.items[i];
 
-			(*tids)[nr++] = thread->task->tid;
-		}
+		(*tids)[nr++] = thread->task->tid;
 	}
 	qsort(*tids, nr, sizeof(**tids), tid_cmp);
 	return nr;

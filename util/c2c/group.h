@@ -31,7 +31,7 @@ struct c2c_tally {
 
 /**
  * struct c2c_access - One code address on one offset, or else on one object
- * @tally: of its samples
+ * @tally: of its samples. With only one, it is shared with the accesses that have the same.
  * @site: the code
  * @first: its first sample
  * @data: what that touched
@@ -40,15 +40,15 @@ struct c2c_tally {
  * @does: that, and the other MEM_DOES_ bits
  * @item: where its field starts, as far as is known
  * @size: of its field, or 0
+ * @rank: among the group's accesses, by count
  * @typing: what is there, as far as is known
  * @field: its name, or NULL if that would only be the mapping's
- * @callers: samples by the ID of their struct mem_calls
- * @rank: among the group's accesses, by count
- * @threads: a bit for each of the group's
- * @nr_words: in @threads
+ * @callers: samples by the ID of their struct mem_calls, or NULL
+ *
+ * There can be millions, most with one sample, so what only several need is apart.
  */
 struct c2c_access {
-	struct c2c_tally	 tally;
+	struct c2c_tally	*tally;
 	const struct mem_site	*site;
 	struct mem_sample	 first;
 	struct data_ref		 data;
@@ -57,12 +57,16 @@ struct c2c_access {
 	int			 does;
 	int			 item;
 	unsigned int		 size;
+	u32			 rank;
 	struct data_typing	 typing;
 	char			*field;
-	struct u64_table	 callers;
-	size_t			 rank;
-	u64			*threads;
-	size_t			 nr_words;
+	struct u64_table	*callers;
+
+	/* private: */
+	u64			*threads;	/* a bit for each, or NULL while there is one */
+	u32			 first_thread;
+	u32			 nr_words : 31;
+	u32			 owns_tally : 1;
 };
 
 /**
@@ -107,8 +111,8 @@ struct c2c_part {
  * @placement: its nodes, if the grouping and the model's options have that, or NULL
  * @accesses: by offset, then by count
  * @threads: by index
- * @functions: of struct c2c_part, by count
- * @objects: likewise
+ * @functions: of struct c2c_part, the C2C_TOP_PARTS with the highest counts
+ * @objects: likewise, but all
  * @cpu_nodes: samples by the node ID of their CPU
  * @memory_nodes: samples by that of their memory
  */
@@ -166,6 +170,15 @@ static inline struct c2c_thread *c2c_group__thread(const struct c2c_group *group
 
 /* The first access to a line at @offset or after it. */
 const struct c2c_access *c2c_group__access_at(const struct c2c_group *group, int offset);
+
+#define C2C_NO_THREAD ((u32)-1)
+
+/* The lowest index, from @from on, of a thread that has made the access, or C2C_NO_THREAD. */
+u32 c2c_access__next_thread(const struct c2c_access *access, u32 from);
+
+#define c2c_access__for_each_thread(access, i) \
+	for (u32 i = c2c_access__next_thread(access, 0); i != C2C_NO_THREAD; \
+	     i = c2c_access__next_thread(access, i + 1))
 
 /* The mean weight of the loads that have one, or a negative number if there is none. */
 double c2c_tally__latency(const struct c2c_tally *tally);

@@ -55,19 +55,38 @@ static const struct toucher *find_toucher(const char *function)
 	return NULL;
 }
 
-static bool is_in_library(const struct c2c_access *access)
-{
-	struct map *map = access->site->function->map;
+/* What its name and file tell. Globs are slow, and a function can have thousands of accesses. */
+struct function_kind {
+	const struct toucher	*toucher;
+	bool			 is_in_library;
+};
 
-	return map && data_system__has_library(dso__short_name(map__dso(map)));
+static const struct function_kind *findnew_kind(struct c2c_model *model,
+						const struct mem_site *site)
+{
+	struct function_kind *kind = u64_table__get_ptr(&model->function_kinds, site->function->id);
+	struct map *map = site->function->map;
+
+	if (kind)
+		return kind;
+
+	kind = malloc(sizeof(*kind));
+	if (!kind || u64_table__set_ptr(&model->function_kinds, site->function->id, kind)) {
+		free(kind);
+		return NULL;
+	}
+	kind->toucher = find_toucher(mem_site__symbol(site));
+	kind->is_in_library = map && data_system__has_library(dso__short_name(map__dso(map)));
+	return kind;
 }
 
-static const struct toucher *toucher_of(const struct c2c_access *access, struct c2c_model *model)
+static const struct toucher *toucher_of(const struct c2c_access *access,
+					const struct function_kind *kind, struct c2c_model *model)
 {
 	/* Its inner functions have no symbols, and its atomics are in some kind of lock. */
 	static const struct toucher library = { "*", DATA_OPAQUE, 32 };
-	const struct toucher *toucher = find_toucher(mem_site__symbol(access->site));
-	const struct c2c_stats *stats = &access->tally.stats;
+	const struct toucher *toucher = kind->toucher;
+	const struct c2c_stats *stats = &access->tally->stats;
 	const struct data_source *source = NULL;
 
 	if (!toucher && stats->store + stats->locks && access->rank < MAX_INLINED)
@@ -76,7 +95,7 @@ static const struct toucher *toucher_of(const struct c2c_access *access, struct 
 		toucher = source->frames[i].is_system ? find_toucher(source->frames[i].function) :
 							NULL;
 
-	return toucher ?: stats->locks && is_in_library(access) ? &library : NULL;
+	return toucher ?: stats->locks && kind->is_in_library ? &library : NULL;
 }
 
 static enum data_role role_of(const struct c2c_access *access, const struct toucher *toucher)
@@ -90,7 +109,7 @@ static enum data_role role_of(const struct c2c_access *access, const struct touc
 
 	for (size_t i = 0; access->field && i < ARRAY_SIZE(refcount_names); i++) {
 		if (field.role <= DATA_ATOMIC &&
-		    access->tally.stats.locks + access->tally.stats.store &&
+		    access->tally->stats.locks + access->tally->stats.store &&
 		    strglobmatch(access->field, refcount_names[i]))
 			return DATA_REFCOUNT;
 	}
@@ -100,15 +119,15 @@ static enum data_role role_of(const struct c2c_access *access, const struct touc
 /* The tail of one thread's lock can lie just before the next thread's. */
 static bool have_common_thread(const struct c2c_access *a, const struct c2c_access *b)
 {
-	for (size_t i = 0; i < min(a->nr_words, b->nr_words); i++) {
-		if (a->threads[i] & b->threads[i])
+	c2c_access__for_each_thread(a, i) {
+		if (c2c_access__next_thread(b, i) == i)
 			return true;
 	}
-	return a->tally.stats.nr_entries < MIN_HITMS;
+	return a->tally->stats.nr_entries < MIN_HITMS;
 }
 
 /* The accesses are in the order of their offsets. */
-static void find_items(struct c2c_group *group, struct c2c_model *model)
+static int find_items(struct c2c_group *group, struct c2c_model *model)
 {
 	struct c2c_contest *contest = &group->line.contest;
 	struct c2c_item *item = NULL;
@@ -116,15 +135,21 @@ static void find_items(struct c2c_group *group, struct c2c_model *model)
 	struct c2c_access *access;
 
 	id_pool__for_each(&group->accesses, access) {
-		const struct toucher *toucher = access->size ? NULL : toucher_of(access, model);
+		const struct function_kind *kind = findnew_kind(model, access->site);
 		u32 end = access->size ? access->item + access->size :
 					 (u32)access->offset + (access->width ?: 1);
-		bool is_alike = opened_by && have_common_thread(access, c2c_item__access(item)) &&
-				((toucher && toucher->role == opened_by->role) ||
-				 (!access->size && is_in_library(access)));
-		bool is_inside = item &&
-				 (access->item <= (int)item->start ||
-				  (is_alike && access->offset - item->start < opened_by->reach));
+		const struct toucher *toucher;
+		bool is_alike, is_inside;
+
+		if (!kind)
+			return -ENOMEM;
+
+		toucher = access->size ? NULL : toucher_of(access, kind, model);
+		is_alike = opened_by && have_common_thread(access, c2c_item__access(item)) &&
+			   ((toucher && toucher->role == opened_by->role) ||
+			    (!access->size && kind->is_in_library));
+		is_inside = item && (access->item <= (int)item->start ||
+				     (is_alike && access->offset - item->start < opened_by->reach));
 
 		/* A wider access covers both, and counts for both. */
 		if (item && !is_inside)
@@ -141,10 +166,11 @@ static void find_items(struct c2c_group *group, struct c2c_model *model)
 		item->size = max_t(u32, item->size,
 				   min_t(u32, end, group->extent.size) - item->start);
 		item->role = max(item->role, role_of(access, toucher));
-		if (!item->what || access->tally.stats.nr_entries >
-				   c2c_item__access(item)->tally.stats.nr_entries)
+		if (!item->what || access->tally->stats.nr_entries >
+				   c2c_item__access(item)->tally->stats.nr_entries)
 			item->what = access;
 	}
+	return 0;
 }
 
 /*
@@ -189,10 +215,9 @@ int c2c_line__init(struct c2c_group *group, struct c2c_model *model)
 
 	contest->items = calloc(min_t(u64, group->accesses.nr, group->extent.size),
 				sizeof(*contest->items));
-	if (!contest->items)
+	if (!contest->items || find_items(group, model))
 		return -ENOMEM;
 
-	find_items(group, model);
 	contest->hitms_write = stats->store + max(stats->locks, stats->updates) < MIN_WRITES;
 	return choose_process(group);
 }

@@ -78,7 +78,7 @@ static int judge_lines(struct c2c_model *model)
 
 	for (size_t i = 0; !err && i < model->ranking.nr; i++)
 		err = c2c_line__judge(&model->groups[i], model);
-	return err ?: c2c_model__find_layouts(model) ?: c2c_model__find_alike(model);
+	return err;
 }
 
 static int judge_placements(struct c2c_model *model, const struct c2c_model_options *options)
@@ -108,8 +108,7 @@ int c2c_model__init(struct c2c_model *model, const struct c2c_model_options *opt
 		return err;
 
 	model->groups = calloc(model->ranking.nr, sizeof(*model->groups));
-	model->codes = calloc(log->resolver->sites.nr, sizeof(*model->codes));
-	if (!model->groups || !model->codes)
+	if (!model->groups)
 		return -ENOMEM;
 
 	mem_log__for_each(log, sample) {
@@ -127,7 +126,11 @@ int c2c_model__init(struct c2c_model *model, const struct c2c_model_options *opt
 		return 0;
 	if (options->placements && judge_placements(model, options))
 		return -ENOMEM;
-	return name_groups(model) ?: options->by->is_line ? judge_lines(model) : 0;
+
+	err = name_groups(model) ?: options->by->is_line ? judge_lines(model) : 0;
+	if (err || !options->by->is_line || options->no_advice)
+		return err;
+	return c2c_model__find_layouts(model) ?: c2c_model__find_alike(model);
 }
 
 void c2c_model__exit(struct c2c_model *model)
@@ -139,8 +142,23 @@ void c2c_model__exit(struct c2c_model *model)
 	zfree(&model->groups);
 	zfree(&model->codes);
 	u64_table__exit(&model->sites_by_ip);
+	u64_table__exit(&model->function_starts);
+	u64_table__free_values(&model->function_kinds);
+	u64_table__free_values(&model->single_tallies);
 	c2c_ranking__exit(&model->ranking);
 	c2c_groups__exit(&model->grouping);
+}
+
+static int prepare_codes(struct c2c_model *model)
+{
+	const struct mem_function *function;
+
+	id_pool__for_each(&model->log->resolver->functions, function) {
+		if (u64_table__add(&model->function_starts, function->first, 1))
+			return -ENOMEM;
+	}
+	model->codes = calloc(model->log->resolver->sites.nr, sizeof(*model->codes));
+	return model->codes ? 0 : -ENOMEM;
 }
 
 /* Forked processes have a site each for one instruction. */
@@ -148,11 +166,11 @@ u32 c2c_model__code(struct c2c_model *model, const struct mem_site *site)
 {
 	const struct mem_site *twin;
 
-	/* A model that lists nothing has none yet. */
-	if (!model->codes)
-		model->codes = calloc(model->log->resolver->sites.nr, sizeof(*model->codes));
-	if (!model->codes)
+	if (!model->codes && prepare_codes(model))
 		return 0;
+	/* Only a function that starts where another does can have twins. */
+	if (u64_table__get(&model->function_starts, site->function->first) == 1)
+		return site->id + 1;
 	if (model->codes[site->id])
 		return model->codes[site->id];
 

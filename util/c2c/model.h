@@ -24,6 +24,7 @@ struct c2c_faults;
  * @ranks_only: stop at the ranking
  * @brief: only sum the groups, without accesses, names or verdicts
  * @no_source: no source line is wanted
+ * @no_advice: of a line only the verdict is wanted, not its layout or the lines that are like it
  * @placements: find those. The grouping must have them.
  * @faults: for their first touch, or NULL
  * @visit: if set, is called with each sample of a listed group, in order
@@ -38,6 +39,7 @@ struct c2c_model_options {
 	bool				 ranks_only;
 	bool				 brief;
 	bool				 no_source;
+	bool				 no_advice;
 	bool				 placements;
 	const struct c2c_faults		*faults;
 	int				(*visit)(void *visitor, const struct c2c_model *model,
@@ -68,6 +70,9 @@ struct c2c_model {
 	/* private: */
 	u32			*codes;
 	struct u64_table	 sites_by_ip;
+	struct u64_table	 function_starts;
+	struct u64_table	 function_kinds;
+	struct u64_table	 single_tallies;
 };
 
 /* Returns 0, -ENOMEM, or the error of the visitor. */

@@ -57,7 +57,7 @@ static bool claim__refutes(const struct claim *a, const struct claim *b)
 		return false;
 	if (a->typing.type->is_user != b->typing.type->is_user)
 		return a->typing.type->is_user;
-	return a->by->tally.stats.nr_entries * STRAY_RATIO >= b->by->tally.stats.nr_entries;
+	return a->by->tally->stats.nr_entries * STRAY_RATIO >= b->by->tally->stats.nr_entries;
 }
 
 static bool claim__is_better(const struct claim *a, const struct claim *b)
@@ -174,7 +174,7 @@ static const struct c2c_access *main_access(const struct c2c_group *group)
 
 	id_pool__for_each(&group->accesses, access) {
 		if (access->data.object == best->first->data.object &&
-		    (!main || access->tally.stats.nr_entries > main->tally.stats.nr_entries))
+		    (!main || access->tally->stats.nr_entries > main->tally->stats.nr_entries))
 			main = access;
 	}
 	return main;
@@ -193,7 +193,7 @@ static const char *main_type(const struct c2c_group *group, bool by_address)
 		if (own && (!by_address || access->data.object == group->main->data.object) &&
 		    (!best || own->is_user > type->is_user ||
 		     (own->is_user == type->is_user &&
-		      access->tally.stats.nr_entries > best->tally.stats.nr_entries))) {
+		      access->tally->stats.nr_entries > best->tally->stats.nr_entries))) {
 			best = access;
 			type = own;
 		}
@@ -203,8 +203,8 @@ static const char *main_type(const struct c2c_group *group, bool by_address)
 		const struct data_type *own = type ? data_typing__main_type(&access->typing) : NULL;
 
 		if (own && own->is_user == type->is_user) {
-			typed += access->tally.stats.nr_entries;
-			agreed += data_type__same(own, type) ? access->tally.stats.nr_entries : 0;
+			typed += access->tally->stats.nr_entries;
+			agreed += data_type__same(own, type) ? access->tally->stats.nr_entries : 0;
 		}
 	}
 	return type && (by_address || 10 * agreed >= 9 * typed) ? type->name : NULL;
@@ -346,7 +346,10 @@ size_t c2c_access__callers(const struct c2c_access *access, struct c2c_model *mo
 	struct u64_slot *slot;
 	size_t nr = 0, i;
 
-	u64_table__for_each(&access->callers, slot) {
+	if (!access->callers)
+		return 0;
+
+	u64_table__for_each(access->callers, slot) {
 		const struct data_source *source =
 			user_call(model, model->log->callers.all.items[slot->key - 1]);
 		u32 id = source ? string_ids__getf(&titles, "%s", source->title) : 0;

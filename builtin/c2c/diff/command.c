@@ -43,7 +43,7 @@ static int parse_format(const struct option *opt, const char *arg, int unset)
 }
 
 static int read_both(struct c2c_diff_report *dr, const char **paths, struct c2c_request *request,
-		     const struct c2c_view *view)
+		     struct c2c_view *view)
 {
 	/* Only the page shows each recording's own groups. */
 	bool is_page = view->format == C2C_FORMAT_HTML;
@@ -51,6 +51,7 @@ static int read_both(struct c2c_diff_report *dr, const char **paths, struct c2c_
 	if (!is_page) {
 		request->top = C2C_JUDGED_LINES;
 		request->show_all = false;
+		view->no_advice = true;
 	} else if (request->top) {
 		request->top = max_t(unsigned int, request->top, C2C_JUDGED_LINES);
 	}

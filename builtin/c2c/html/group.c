@@ -69,7 +69,7 @@ static void add_code(struct c2c_page *page, const struct c2c_group *group)
 		if (access->rank >= page->out.max_accesses)
 			continue;
 
-		samples += access->tally.stats.nr_entries;
+		samples += access->tally->stats.nr_entries;
 		c2c_page__refer_to_snippet(page, NULL, access->site);
 	}
 	json__close(&page->out.json, ']');

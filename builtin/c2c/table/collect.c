@@ -11,6 +11,7 @@
 #include "util/addr_location.h"
 #include "util/annotate.h"
 #include "util/c2c.h"
+#include "util/c2c/line-index.h"
 #include "util/c2c/model.h"
 #include "util/dso.h"
 #include "util/evsel.h"
@@ -188,8 +189,7 @@ static int visit(void *visitor, const struct c2c_model *model, const struct c2c_
 	if (!line->he)
 		return -ENOMEM;
 
-	if (collector->max_rows && collection->nr_rows > collector->max_rows &&
-	    !collection->is_put_off)
+	if (collection->nr_rows > collector->max_rows && !collection->is_put_off)
 		put_off_rows(collection, model->ranking.nr);
 
 	/* From then on the table only counts the rows. */
@@ -233,6 +233,33 @@ int c2c_collect(const struct c2c_collector *collector, struct c2c_model *model,
 	return err;
 }
 
+static int add_to_row(struct collection *collection, struct line *line,
+		      const struct c2c_group *group, const struct mem_sample *s)
+{
+	const struct c2c_collector *collector = collection->collector;
+	struct hist_entry *row = findnew_row(collector, line, s,
+					     row_key(collector, s, group->extent.size));
+
+	return row ? add_sample(collection, NULL, row, s) : -ENOMEM;
+}
+
+int c2c_collect_line(const struct c2c_collector *collector, const struct c2c_model *model,
+		     struct c2c_hist_entry *entry)
+{
+	size_t position = entry->group - model->groups;
+	struct collection collection = { .collector = collector };
+	struct line line = { .he = &entry->he };
+	struct mem_sample s;
+	int err = 0;
+
+	for (size_t i = 0; !err && c2c_line_index__get(collector->index, position, i, &s); i++)
+		err = add_to_row(&collection, &line, entry->group, &s);
+
+	entry->rows_to_come = 0;
+	u64_table__exit(&line.rows);
+	return err;
+}
+
 int c2c_collect_rows(const struct c2c_collector *collector, const struct c2c_model *model,
 		     bool (*wants)(const struct c2c_hist_entry *line, void *data), void *data)
 {
@@ -256,19 +283,14 @@ int c2c_collect_rows(const struct c2c_collector *collector, const struct c2c_mod
 	}
 
 	mem_log__for_each(model->log, s) {
-		struct hist_entry *row;
 		ssize_t i;
 
 		if (err || !wants_any)
 			break;
 
 		i = c2c_ranking__find(&model->ranking, &s) - 1;
-		if (i < 0 || !lines[i].he)
-			continue;
-
-		row = findnew_row(collector, &lines[i], &s,
-				  row_key(collector, &s, model->groups[i].extent.size));
-		err = row ? add_sample(&collection, NULL, row, &s) : -ENOMEM;
+		if (i >= 0 && lines[i].he)
+			err = add_to_row(&collection, &lines[i], &model->groups[i], &s);
 	}
 
 	for (size_t i = 0; i < model->ranking.nr; i++)

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <inttypes.h>
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
 
+#include "builtin/c2c/table/cell.h"
 #include "builtin/c2c/table/counts.h"
-#include "ui/ui.h"
 #include "util/c2c.h"
 #include "util/mem/stats.h"
 #include "util/sort.h"
@@ -59,8 +58,7 @@ static int64_t count_cmp(struct perf_hpp_fmt *fmt, struct hist_entry *left,
 
 static int count_entry(struct perf_hpp_fmt *fmt, struct perf_hpp *hpp, struct hist_entry *he)
 {
-	return scnprintf(hpp->buf, hpp->size, "%*" PRIu64, fmt->width(fmt, hpp, he->hists),
-			 count(fmt, he));
+	return c2c_cell__count(hpp, fmt->width(fmt, hpp, he->hists), count(fmt, he));
 }
 
 static int share_entry(struct perf_hpp_fmt *fmt, struct perf_hpp *hpp, struct hist_entry *he)
@@ -71,21 +69,14 @@ static int share_entry(struct perf_hpp_fmt *fmt, struct perf_hpp *hpp, struct hi
 
 static int share_color(struct perf_hpp_fmt *fmt, struct perf_hpp *hpp, struct hist_entry *he)
 {
-	int digits = fmt->width(fmt, hpp, he->hists) - 1;
-
-#ifdef HAVE_SLANG_SUPPORT
-	if (use_browser)
-		return __hpp__slsmg_color_printf(hpp, "%*.2f%%", digits, share(fmt, he));
-#endif
-	return hpp_color_scnprintf(hpp, "%*.2f%%", digits, share(fmt, he));
+	return c2c_cell__percent(hpp, fmt->width(fmt, hpp, he->hists), share(fmt, he));
 }
 
 static int mean_entry(struct perf_hpp_fmt *fmt, struct perf_hpp *hpp, struct hist_entry *he)
 {
 	double sum = he__c2c(he)->latency[fmt__dimension(fmt)->latency];
 
-	return scnprintf(hpp->buf, hpp->size, "%*.0f", fmt->width(fmt, hpp, he->hists),
-			 sum / (count(fmt, he) ?: 1));
+	return c2c_cell__mean(hpp, fmt->width(fmt, hpp, he->hists), sum / (count(fmt, he) ?: 1));
 }
 
 static int milliseconds_entry(struct perf_hpp_fmt *fmt, struct perf_hpp *hpp, struct hist_entry *he)

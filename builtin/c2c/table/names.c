@@ -48,22 +48,27 @@ struct c2c_dimension c2c_dim_verdict = {
 	.width	= sizeof("sharing unknown") - 1,
 };
 
-static void set_name(struct c2c_hist_entry *entry, const char *name)
+static const char *name_of(const struct c2c_access *access)
 {
-	entry->data_name = name ?: C2C_UNNAMED;
-	c2c_dim_data_name.width = max_t(int, c2c_dim_data_name.width,
-					strnlen(entry->data_name, MAX_WIDTH));
+	return (access ? access->field ?: data_object__name(access->data.object) : NULL) ?:
+	       C2C_UNNAMED;
 }
 
-static void attach_rows(struct hists *rows, const struct c2c_group *group)
+static void make_room(const char *name)
 {
-	for (struct rb_node *node = rb_first_cached(&rows->entries); node; node = rb_next(node)) {
+	c2c_dim_data_name.width = max_t(int, c2c_dim_data_name.width, strnlen(name, MAX_WIDTH));
+}
+
+void c2c_names__attach_rows(struct c2c_hist_entry *line)
+{
+	struct rb_node *node = rb_first_cached(&line->hists->hists.entries);
+	const struct c2c_group *group = line->group;
+
+	for (; node; node = rb_next(node)) {
 		struct c2c_hist_entry *row = node__c2c(node);
 		int offset = mem_info__daddr(row->he.mem_info)->addr & (group->extent.size - 1);
-		const struct c2c_access *access = c2c_group__access_at(group, offset);
 
-		set_name(row, access ? access->field ?: data_object__name(access->data.object) :
-				       NULL);
+		row->data_name = name_of(c2c_group__access_at(group, offset));
 	}
 }
 
@@ -71,8 +76,11 @@ void c2c_names__attach(struct hists *lines)
 {
 	for (struct rb_node *node = rb_first_cached(&lines->entries); node; node = rb_next(node)) {
 		struct c2c_hist_entry *line = node__c2c(node);
+		const struct c2c_access *access = c2c_group__access_at(line->group, 0);
 
-		set_name(line, line->group->label);
-		attach_rows(&line->hists->hists, line->group);
+		line->data_name = line->group->label ?: C2C_UNNAMED;
+		make_room(line->data_name);
+		for (; access; access = c2c_group__access_at(line->group, access->offset + 1))
+			make_room(name_of(access));
 	}
 }

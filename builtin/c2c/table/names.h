@@ -4,11 +4,14 @@
 #define __PERF_BUILTIN_C2C_TABLE_NAMES_H
 
 struct c2c_dimension;
+struct c2c_hist_entry;
 struct hists;
 
 extern struct c2c_dimension c2c_dim_data_name, c2c_dim_verdict;
 
-/* Gives the sorted @lines and their rows the names that their groups have, and keep. */
+/* Gives the sorted @lines the names that their groups keep, and the column room for any row's. */
 void c2c_names__attach(struct hists *lines);
+/* Likewise the sorted rows of one line. */
+void c2c_names__attach_rows(struct c2c_hist_entry *line);
 
 #endif /* __PERF_BUILTIN_C2C_TABLE_NAMES_H */

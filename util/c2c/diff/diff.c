@@ -116,13 +116,14 @@ static int note_verdicts(struct c2c_diff *diff, int side)
 		id_pool__for_each(&line->accesses, access) {
 			struct c2c_identity *identity;
 
-			if (!access->tally.count)
+			if (!access->tally->count)
 				continue;
 
 			identity = c2c_identities__find(&diff->identities, side, &access->first);
 			if (!identity)
 				return -ENOMEM;
-			identity->verdicts[side][line->line.verdict.sharing] += access->tally.count;
+			identity->verdicts[side][line->line.verdict.sharing] +=
+				access->tally->count;
 		}
 	}
 	return 0;

@@ -21,6 +21,9 @@
 #include "symbol_conf.h"
 #include "vdso.h"
 
+/* A file forgets what its instructions do at this many, which fill a table of 4 MiB. */
+#define MAX_DEEDS (3 << 16)
+
 /* The tables go by the file's own addresses, so that all its processes share them. */
 struct code_file {
 	struct dso		*dso;
@@ -225,6 +228,8 @@ int mem_code__does(struct mem_code *code, const struct mem_region *region, u64 i
 		does = insn.size | mem_recipe__updates(&text, addr, &insn) * MEM_DOES_UPDATE |
 		       insn.locked * MEM_DOES_LOCK | insn.exchanges * MEM_DOES_EXCHANGE;
 
+	if (known->file->deeds.nr == MAX_DEEDS)
+		u64_table__exit(&known->file->deeds);
 	return u64_table__add(&known->file->deeds, addr * 2 + store, does + 1) ?: (int)does;
 }
 
