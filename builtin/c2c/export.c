@@ -127,7 +127,7 @@ static int json_access(struct c2c_json *out, struct c2c_model *model, const stru
 	nr = c2c_access__tids(access, group, &tids);
 	json__open(json, NULL, '{');
 	json__index(json, "offset", access->offset);
-	json__index(json, "size", access->width ?: -1);
+	json__index(json, "size", c2c_access__width(access) ?: -1);
 	json__text(json, "field", access->field);
 	json__address(json, "ip", access->site->ip);
 	json__text(json, "symbol", mem_site__symbol(access->site));

@@ -58,7 +58,6 @@ static struct c2c_access *access__new(struct c2c_model *model, struct c2c_group 
 	if (access->does < 0)
 		return NULL;
 
-	access->width = access->does & MEM_DOES_SIZE;
 	access->offset = offset;
 	access->item = offset;
 	access->first = *sample;
@@ -140,20 +139,31 @@ static struct c2c_thread *findnew_thread(struct c2c_group *group, const struct m
 	return thread;
 }
 
+struct c2c_thread_bits {
+	size_t	nr_words;
+	u64	words[];
+};
+
+static size_t access__nr_words(const struct c2c_access *access)
+{
+	return access->threads ? access->threads->nr_words : 0;
+}
+
 static int access__set_thread(struct c2c_access *access, u32 index)
 {
-	size_t word = index / 64;
+	size_t word = index / 64, nr_words = access__nr_words(access);
+	struct c2c_thread_bits *bits = access->threads;
 
-	if (word >= access->nr_words) {
-		u64 *words = realloc(access->threads, (word + 1) * sizeof(*words));
-
-		if (!words)
+	if (word >= nr_words) {
+		bits = realloc(bits, sizeof(*bits) + (word + 1) * sizeof(*bits->words));
+		if (!bits)
 			return -ENOMEM;
-		while (access->nr_words <= word)
-			words[access->nr_words++] = 0;
-		access->threads = words;
+		while (nr_words <= word)
+			bits->words[nr_words++] = 0;
+		bits->nr_words = nr_words;
+		access->threads = bits;
 	}
-	access->threads[word] |= 1ULL << index % 64;
+	bits->words[word] |= 1ULL << index % 64;
 	return 0;
 }
 
@@ -172,8 +182,8 @@ u32 c2c_access__next_thread(const struct c2c_access *access, u32 from)
 	if (!access->threads)
 		return from <= access->first_thread ? access->first_thread : C2C_NO_THREAD;
 
-	for (; from / 64 < access->nr_words; from = round_down(from, 64) + 64) {
-		u64 bits = access->threads[from / 64] >> from % 64;
+	for (; from / 64 < access->threads->nr_words; from = round_down(from, 64) + 64) {
+		u64 bits = access->threads->words[from / 64] >> from % 64;
 
 		if (bits)
 			return from + __builtin_ctzll(bits);
@@ -396,7 +406,7 @@ size_t c2c_access__tids(const struct c2c_access *access, const struct c2c_group 
 {
 	size_t nr = 0;
 
-	*tids = calloc(64 * access->nr_words + 1, sizeof(**tids));
+	*tids = calloc(64 * access__nr_words(access) + 1, sizeof(**tids));
 	if (!*tids)
 		return 0;
 

@@ -11,9 +11,11 @@
 
 #include "c2c/group-by/grouping.h"
 #include "c2c/line.h"
+#include "mem/decode/code.h"
 
 struct c2c_model;
 struct c2c_placement;
+struct c2c_thread_bits;
 
 /**
  * struct c2c_tally - Sums over some samples
@@ -36,14 +38,13 @@ struct c2c_tally {
  * @first: its first sample
  * @data: what that touched
  * @offset: in a line or a small variable, or else -1
- * @width: the bytes that the instruction touches, or 0
- * @does: that, and the other MEM_DOES_ bits
+ * @does: the MEM_DOES_ bits of the instruction
  * @item: where its field starts, as far as is known
  * @size: of its field, or 0
- * @rank: among the group's accesses, by count
  * @typing: what is there, as far as is known
  * @field: its name, or NULL if that would only be the mapping's
  * @callers: samples by the ID of their struct mem_calls, or NULL
+ * @rank: among the group's accesses, by count
  *
  * There can be millions, most with one sample, so what only several need is apart.
  */
@@ -53,20 +54,18 @@ struct c2c_access {
 	struct mem_sample	 first;
 	struct data_ref		 data;
 	int			 offset;
-	int			 width;
 	int			 does;
 	int			 item;
 	unsigned int		 size;
-	u32			 rank;
 	struct data_typing	 typing;
 	char			*field;
 	struct u64_table	*callers;
+	u32			 rank;
 
 	/* private: */
-	u64			*threads;	/* a bit for each, or NULL while there is one */
-	u32			 first_thread;
-	u32			 nr_words : 31;
+	u32			 first_thread : 31;
 	u32			 owns_tally : 1;
+	struct c2c_thread_bits	*threads;	/* NULL while there is one */
 };
 
 /**
@@ -170,6 +169,12 @@ static inline struct c2c_thread *c2c_group__thread(const struct c2c_group *group
 
 /* The first access to a line at @offset or after it. */
 const struct c2c_access *c2c_group__access_at(const struct c2c_group *group, int offset);
+
+/* The bytes that its instruction touches, or 0 if that is not known. */
+static inline int c2c_access__width(const struct c2c_access *access)
+{
+	return access->does & MEM_DOES_SIZE;
+}
 
 #define C2C_NO_THREAD ((u32)-1)
 

@@ -137,7 +137,7 @@ static int find_items(struct c2c_group *group, struct c2c_model *model)
 	id_pool__for_each(&group->accesses, access) {
 		const struct function_kind *kind = findnew_kind(model, access->site);
 		u32 end = access->size ? access->item + access->size :
-					 (u32)access->offset + (access->width ?: 1);
+					 (u32)access->offset + (c2c_access__width(access) ?: 1);
 		const struct toucher *toucher;
 		bool is_alike, is_inside;
 

@@ -90,7 +90,7 @@ static void settle(struct c2c_access *access, const struct claim *claims, size_t
 
 		typing.offset = claim__offset(best, access->offset);
 		if (data_typing__fits(&typing, mem_sample__get(&access->first, MEM_ADDR),
-				      access->width))
+				      c2c_access__width(access)))
 			access->typing = typing;
 	}
 }

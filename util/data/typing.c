@@ -115,7 +115,7 @@ char *data_typing__name(const struct data_typing *typing)
 	if (typing->is_rough)
 		data_path__drop_indexes(field.path);
 	if (typing->has_index)
-		scnprintf(index, sizeof(index), "[%" PRIu64 "]", typing->index);
+		scnprintf(index, sizeof(index), "[%" PRIu64 "]", (u64)typing->index);
 	if (field.padding)
 		scnprintf(padding, sizeof(padding), "+0x%" PRIx64, field.padding);
 

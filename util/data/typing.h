@@ -24,9 +24,9 @@ struct data_typing {
 	const struct data_type	*type;
 	const char		*variable;
 	u64			 offset;
-	bool			 is_rough;
-	bool			 has_index;
-	u64			 index;
+	bool			 is_rough : 1;
+	bool			 has_index : 1;
+	u64			 index : 62;
 };
 
 /* Whether an access of @width bytes, or 0 for any, can have been meant for the field there. */
