@@ -120,7 +120,10 @@ class Bench:
     def digest(self, program, row):
         with subprocess.Popen(self.argv(program, row.command, row.shape), stdout=subprocess.PIPE,
                               stderr=subprocess.DEVNULL) as process:
-            return hashlib.file_digest(process.stdout, "sha1").digest(), process.wait()
+            digest = hashlib.file_digest(process.stdout, "sha1").digest()
+        if process.returncode:
+            raise SystemExit(f"{program} {row.command} failed on {row.shape}")
+        return digest
 
     def reference(self, row, perf, stock):
         if row.against == "loop":

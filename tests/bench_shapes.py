@@ -66,11 +66,9 @@ def plain(samples, cold=True, ip_bits=0, threads=None, **machine):
     return rec, rounds(rec, samples, sample)
 
 
-def repeated(samples, times, **machine):
-    """Plain samples again and again, later and on other cold lines, which is quicker to write."""
-    rec, once = plain(samples, **machine)
-
-    def again(blocks):
+def again(rec, once, times):
+    """The samples again and again, later and on other cold lines, which is quicker to write."""
+    def copies(blocks):
         stride, rng = SAMPLE.size // 8, random.Random(3)
         for n in range(times):
             later, flip = n * len(blocks) * RUN * INTERVAL, rng.getrandbits(28) * 64
@@ -80,7 +78,11 @@ def repeated(samples, times, **machine):
                 words[ADDR_WORD::stride] = array("Q", [addr ^ flip if addr >= COLD else addr
                                                        for addr in words[ADDR_WORD::stride]])
                 yield words.tobytes()
-    return rec, again(list(once))
+    return rec, copies(list(once))
+
+
+def repeated(samples, times, **machine):
+    return again(*plain(samples, **machine), times)
 
 
 def timer(samples):

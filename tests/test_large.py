@@ -3,15 +3,19 @@
 import os
 import random
 import re
+import resource
 import shutil
 import subprocess
+import time
 from collections import Counter
+from functools import partial
 
 import pytest
 
 import bench_shapes as shapes
 import synthetic as s
 from drivers import HITM, STOCK_IS_RIGHT, STORE
+from test_failing import least_to_start
 from test_stock import ANON, KERNEL_TEXT, TEXT, comparable, same_report
 from workloads import many_rows
 
@@ -38,6 +42,63 @@ def test_chains_with_contexts_and_at_the_limit_of_depth(perf, stock, counters, o
             chain.insert(rng.randrange(len(chain) + 1), context)
         rec.sample(ANON + n % 16 * 8, HITM, code[0], chain=chain)
     same_report(perf, stock, *comparable(perf, rec), f"--call-graph=graph,0,{order}")
+
+
+def test_chains_while_maps_come_and_go(perf, stock, counters):
+    """Most maps are beside the code. Some replace it, cover a page of it, or fill a hole."""
+    rng, rec = random.Random(1), s.Recording(s.intel_events(s.C2C_RECORD | s.CALLCHAIN))
+    rec.process(100)
+    places = [TEXT + n * 0x10000 for n in range(4)]
+    code = [place + counters.symbols[f] for place in places for f in ("tally", "drop", "scan")]
+    for n in range(600):
+        if n % 20 == 19:
+            rec.mmap(100, rng.choice(places), 0x4000, counters.path, prot=5, inode=1)
+        elif n % 50 == 0:
+            rec.mmap(100, rng.choice(places) + 0x1000, 0x1000)
+        elif n % 3 == 0:
+            rec.mmap(100, ANON + 0x1000, 0x1000)
+        rec.sample(ANON, HITM, 0x7000000 + n, chain=rng.choices(code, k=3))
+    same_report(perf, stock, *comparable(perf, rec))
+
+
+def test_an_instruction_whose_map_grows_is_one_access(perf):
+    rec = s.Recording()
+    rec.process(100)
+    for pages in range(4):
+        rec.mmap(100, TEXT - pages * 0x1000, (pages + 1) * 0x1000, prot=7)
+        for _ in range(50):
+            rec.sample(ANON, HITM, TEXT + 16)
+    (line,) = perf.report(rec)["groups"]
+    assert [access["count"] for access in line["accesses"]] == [200]
+
+
+def test_rows_on_many_nodes_are_not_all_kept(perf):
+    peaks = []
+    for nodes in 2, 3:
+        rec = s.Recording(nodes={n: [n] for n in range(4)})
+        rec.process(100)
+        for n in range(120000):
+            rec.sample(ANON + n % 200 * 64, HITM, TEXT + n, phys=rec.physical(n // 200 % nodes))
+        peaks.append(peak_mib(perf, "c2c", "report", "--stdio", "-i", rec.write(perf.home / "in")))
+    assert peaks[1] < 1.2 * peaks[0]
+
+
+def test_rows_of_a_log_that_has_gone_to_disk(perf):
+    """The same samples 330 times over have the same rows, with the same shares."""
+    def rows(times):
+        shapes.write(perf.home / "in", *shapes.again(*shapes.code_addresses(64000), times))
+        out = perf.c2c(perf.home / "in", "--show-all", "--no-source").out
+        (perf.home / "in").unlink()
+        return re.findall(r"^((?: +[\d.]+%)+) +(0x\w+) +\S+ +\d+ +(0x\w+)", out, re.M)
+
+    spill = perf.home / "spill"
+    spill.mkdir()
+    os.utime(spill, (0, 0))
+    perf.env["TMPDIR"] = str(spill)
+    expected = rows(1)
+    assert len(expected) > 40000 and not spill.stat().st_mtime
+    assert rows(330) == expected
+    assert spill.stat().st_mtime and not list(spill.iterdir())
 
 
 def test_more_rows_than_are_made_at_once(perf, stock):
@@ -127,6 +188,39 @@ def test_a_long_dump_is_whole_and_in_order(perf):
 def test_a_long_dump_that_cannot_be_written(perf):
     with open("/dev/full", "w") as full:
         assert "No space left" in perf.dump(long_dump(), stdout=full, ok=False).err
+
+
+def read_slowly(perf, rec, **options):
+    with subprocess.Popen([perf.program, "mem", "report", "-D", "-i", rec.write(perf.home / "in")],
+                          env=perf.env, stdout=subprocess.PIPE, **options) as dump:
+        out = b""
+        while chunk := dump.stdout.read1(32768):
+            out += chunk
+            time.sleep(0.003)
+    return dump.returncode, out
+
+
+def test_a_warning_falls_between_the_rows_of_a_dump(perf):
+    rec = s.Recording()
+    rec.process(100)
+    for n in range(6000):
+        rec.sample(ANON + n, HITM)
+    for _ in range(500):
+        rec.lost(5)
+    assert b"\nWarning:" in read_slowly(perf, rec, stderr=subprocess.STDOUT)[1]
+
+
+def test_a_dump_that_runs_out_of_memory_ends_with_a_whole_row(perf):
+    rec, least = s.Recording(), least_to_start(perf)
+    rec.process(100)
+    for n in range(60000):
+        rec.sample(ANON + n, HITM, tid=1000 + n)
+        if n % 1000 == 0:
+            rec.round()
+    for mib in range(20, 32, 3):
+        status, out = read_slowly(perf, rec, stderr=subprocess.DEVNULL, preexec_fn=partial(
+            resource.setrlimit, resource.RLIMIT_AS, [least + (mib << 20)] * 2))
+        assert status == 2 and len(out) > 1 << 18 and out.endswith(b"\n")
 
 
 def test_a_long_dump_still_enters_a_container(perf, counters):

@@ -13,10 +13,12 @@
 
 static bool open_file(struct spill *spill)
 {
+	const char *directory = getenv("TMPDIR");
 	char path[PATH_MAX];
 
 	/* /tmp is often memory itself. */
-	snprintf(path, sizeof(path), "%s/perf-spill-XXXXXX", getenv("TMPDIR") ?: "/var/tmp");
+	snprintf(path, sizeof(path), "%s/perf-spill-XXXXXX",
+		 directory && *directory ? directory : "/var/tmp");
 	spill->fd = mkostemp(path, O_CLOEXEC);
 	spill->is_open = spill->fd >= 0;
 	if (spill->is_open)

@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <sched.h>
+#include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <internal/lib.h>
+#include <linux/sizes.h>
 
 #include "builtin/mem/output.h"
+
+static struct dump_output *running;
 
 static int write_out(const struct strbuf *bytes)
 {
@@ -31,20 +36,41 @@ static void *write_passed(void *data)
 	return NULL;
 }
 
-static bool start_thread(struct dump_output *output)
-{
-	output->has_thread = !pthread_create(&output->thread, NULL, write_passed, output);
-
-	/* A thread that shares its root with another cannot enter a container to read its files. */
-	if (output->has_thread)
-		unshare(CLONE_FS);
-	return output->has_thread;
-}
-
 static void wait_until_written(struct dump_output *output) EXCLUSIVE_LOCKS_REQUIRED(output->lock)
 {
 	while (output->passed.len)
 		cond_wait(&output->changed, &output->lock);
+}
+
+/* Running out of memory ends in exit(), which would stop the thread in the middle of a row. */
+static void finish_writing(void)
+{
+	if (!running)
+		return;
+
+	mutex_lock(&running->lock);
+	wait_until_written(running);
+	mutex_unlock(&running->lock);
+}
+
+static bool start_thread(struct dump_output *output)
+{
+	pthread_attr_t attr;
+
+	pthread_attr_init(&attr);
+	pthread_attr_setstacksize(&attr, SZ_256K);
+	output->has_thread = !atexit(finish_writing) &&
+			     !pthread_create(&output->thread, &attr, write_passed, output);
+	pthread_attr_destroy(&attr);
+
+	output->is_direct = !output->has_thread;
+	if (output->is_direct)
+		return false;
+
+	running = output;
+	/* A thread that shares its root with another cannot enter a container to read its files. */
+	unshare(CLONE_FS);
+	return true;
 }
 
 int dump_output__write(struct dump_output *output, struct strbuf *bytes)
@@ -66,7 +92,7 @@ int dump_output__pass(struct dump_output *output, struct strbuf *bytes)
 	struct strbuf full = *bytes;
 	int err;
 
-	if (!output->has_thread && !start_thread(output))
+	if (output->is_direct || (!output->has_thread && !start_thread(output)))
 		return dump_output__write(output, bytes);
 
 	mutex_lock(&output->lock);
@@ -83,9 +109,18 @@ int dump_output__pass(struct dump_output *output, struct strbuf *bytes)
 	return err;
 }
 
+/* Then a warning could land within a row that the thread is writing. */
+static bool shares_with_stderr(void)
+{
+	struct stat out, err;
+
+	return !fstat(STDOUT_FILENO, &out) && !fstat(STDERR_FILENO, &err) &&
+	       out.st_dev == err.st_dev && out.st_ino == err.st_ino;
+}
+
 void dump_output__init(struct dump_output *output)
 {
-	*output = (struct dump_output) { .passed = STRBUF_INIT };
+	*output = (struct dump_output) { .is_direct = shares_with_stderr(), .passed = STRBUF_INIT };
 	mutex_init(&output->lock);
 	cond_init(&output->changed);
 }
@@ -99,6 +134,7 @@ void dump_output__exit(struct dump_output *output)
 
 	if (output->has_thread)
 		pthread_join(output->thread, NULL);
+	running = NULL;
 	strbuf_release(&output->passed);
 	cond_destroy(&output->changed);
 	mutex_destroy(&output->lock);

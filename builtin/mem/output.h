@@ -17,6 +17,7 @@
  * struct dump_output - The thread, and what it has to do
  * @thread: started with the first full buffer
  * @has_thread: it has been
+ * @is_direct: there is to be none
  * @lock: for the rest
  * @changed: signalled when @passed fills or empties, and when @is_ending is set
  * @passed: being written, unless it is empty
@@ -26,6 +27,7 @@
 struct dump_output {
 	pthread_t	thread;
 	bool		has_thread;
+	bool		is_direct;
 	struct mutex	lock;
 	struct cond	changed;
 	struct strbuf	passed;

@@ -142,7 +142,7 @@ void c2c_model__exit(struct c2c_model *model)
 	zfree(&model->groups);
 	zfree(&model->codes);
 	u64_table__exit(&model->sites_by_ip);
-	u64_table__exit(&model->function_starts);
+	u64_table__exit(&model->functions_by_symbol);
 	u64_table__free_values(&model->function_kinds);
 	u64_table__free_values(&model->single_tallies);
 	c2c_ranking__exit(&model->ranking);
@@ -154,7 +154,7 @@ static int prepare_codes(struct c2c_model *model)
 	const struct mem_function *function;
 
 	id_pool__for_each(&model->log->resolver->functions, function) {
-		if (u64_table__add(&model->function_starts, function->first, 1))
+		if (u64_table__add(&model->functions_by_symbol, ptr_key(function->sym), 1))
 			return -ENOMEM;
 	}
 	model->codes = calloc(model->log->resolver->sites.nr, sizeof(*model->codes));
@@ -168,8 +168,8 @@ u32 c2c_model__code(struct c2c_model *model, const struct mem_site *site)
 
 	if (!model->codes && prepare_codes(model))
 		return 0;
-	/* Only a function that starts where another does can have twins. */
-	if (u64_table__get(&model->function_starts, site->function->first) == 1)
+	/* Twins are in two functions with one symbol, or with none. */
+	if (u64_table__get(&model->functions_by_symbol, ptr_key(site->function->sym)) == 1)
 		return site->id + 1;
 	if (model->codes[site->id])
 		return model->codes[site->id];

@@ -70,7 +70,7 @@ struct c2c_model {
 	/* private: */
 	u32			*codes;
 	struct u64_table	 sites_by_ip;
-	struct u64_table	 function_starts;
+	struct u64_table	 functions_by_symbol;
 	struct u64_table	 function_kinds;
 	struct u64_table	 single_tallies;
 };

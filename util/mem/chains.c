@@ -11,6 +11,7 @@
 #include "evsel.h"
 #include "machine.h"
 #include "map.h"
+#include "maps.h"
 #include "mem/chains.h"
 #include "mem/resolver.h"
 #include "sample.h"
@@ -32,7 +33,7 @@ struct chain {
 	u32		 frames[];
 };
 
-/* Saves resolving an address again while the maps have not changed. */
+/* Saves resolving an address again while its map has not changed. */
 struct recent_address {
 	u64		 ip;
 	u64		 context;
@@ -213,12 +214,42 @@ static u64 context_at(const struct ip_callchain *raw, u64 i)
 	return raw->ips[i];
 }
 
+/*
+ * Most events leave the maps of a program's code alone, and one that does not replaces them
+ * with copies. @found is a map that is known to be there still.
+ */
+static bool is_current(const struct mem_chains *chains, struct recent_address *recent,
+		       u64 generation, struct map **found)
+{
+	const struct frame *frame;
+	struct map *map;
+
+	if (recent->generation == generation)
+		return true;
+	if (recent->context != PERF_CONTEXT_USER || !recent->inlined->nr)
+		return false;
+
+	frame = chains->frames.items[recent->inlined->frames[0]];
+	if (!frame->node.ms.map)
+		return false;
+
+	if (!RC_CHK_EQUAL(frame->node.ms.map, *found)) {
+		map = maps__find(recent->maps, recent->ip);
+		*found = RC_CHK_EQUAL(frame->node.ms.map, map) ? frame->node.ms.map : NULL;
+		map__put(map);
+	}
+	if (*found)
+		recent->generation = generation;
+	return *found;
+}
+
 static int compose(struct mem_chains *chains, u64 generation, struct thread *thread,
 		   const struct perf_sample *sample, struct chain **chain)
 {
 	bool backwards = callchain_param.order != ORDER_CALLEE;
 	const struct ip_callchain *raw = sample->callchain;
 	struct maps *maps = thread__maps(thread);
+	struct map *found = NULL;
 	u64 context = 0;
 	size_t used = 0;
 
@@ -239,7 +270,7 @@ static int compose(struct mem_chains *chains, u64 generation, struct thread *thr
 		context = context ?: context_at(raw, i);
 		recent = &chains->recent[hash_64(ip ^ ptr_key(maps), RECENT_BITS)];
 		if (recent->ip != ip || recent->context != context || recent->maps != maps ||
-		    recent->generation != generation) {
+		    !is_current(chains, recent, generation, &found)) {
 			struct recent_address address = { ip, context, maps, generation, NULL };
 			int err = resolve_address(chains, thread, sample, used, &address);
 

@@ -255,7 +255,6 @@ int c2c_collect_line(const struct c2c_collector *collector, const struct c2c_mod
 	for (size_t i = 0; !err && c2c_line_index__get(collector->index, position, i, &s); i++)
 		err = add_to_row(&collection, &line, entry->group, &s);
 
-	entry->rows_to_come = 0;
 	u64_table__exit(&line.rows);
 	return err;
 }
@@ -275,9 +274,8 @@ int c2c_collect_rows(const struct c2c_collector *collector, const struct c2c_mod
 	for (; node; node = rb_next(node)) {
 		struct c2c_hist_entry *line = rb_entry(node, struct c2c_hist_entry, he.rb_node);
 
-		if (line->rows_to_come && wants(line, data)) {
+		if (!line->hists && wants(line, data)) {
 			lines[line->group - model->groups].he = &line->he;
-			line->rows_to_come = 0;
 			wants_any = true;
 		}
 	}

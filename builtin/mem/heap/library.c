@@ -141,6 +141,7 @@ static int install_in(char *dir, char *path)
 
 static int install(char *path)
 {
+	const char *tmp = getenv("TMPDIR");
 	char dir[PATH_MAX];
 	int err;
 
@@ -150,7 +151,7 @@ static int install(char *path)
 		return 0;
 
 	pr_debug("Cannot make %s: error %d\n", path, -err);
-	scnprintf(dir, sizeof(dir), "%s/perf-heap-%u", getenv("TMPDIR") ?: "/tmp", geteuid());
+	scnprintf(dir, sizeof(dir), "%s/perf-heap-%u", tmp && *tmp ? tmp : "/tmp", geteuid());
 	return install_in(dir, path);
 }
 
