@@ -5,15 +5,16 @@ import hashlib
 import subprocess
 import tempfile
 from collections import namedtuple
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
+from statistics import median_low
 
 import bench_shapes as shapes
 from program import SOURCES
 from synthetic import SHARED
 
 DUMP, C2C, EXPLAIN = "mem report -D", "c2c report --stdio", "c2c report --explain"
-MAX_RUNS, ENOUGH_SECONDS = 5, 3
+MAX_RUNS, ENOUGH_SECONDS = 5, 25
 PIPED = "pipe"
 # After a command: its output is read, and the time is then that on the clock.
 READ = " | cat"
@@ -110,12 +111,13 @@ class Bench:
             elapsed, user, system, kib = map(float, usage.read().split())
         return Cost(max(elapsed if is_read else user + system, 0.01), kib / 1024)
 
-    @lru_cache(maxsize=None)
-    def cost(self, *what):
-        runs = []
-        while len(runs) < MAX_RUNS and sum(run.seconds for run in runs) < ENOUGH_SECONDS:
-            runs.append(self.run(*what))
-        return min(runs)
+    def costs(self, *sides):
+        """In turns, since a machine's speed drifts. The best run would favour the shorter side."""
+        turns, spent = [], 0
+        while len(turns) < MAX_RUNS and spent < ENOUGH_SECONDS:
+            turns.append([self.run(*side) for side in sides])
+            spent += sum(run.seconds for run in turns[-1])
+        return map(median_low, zip(*turns))
 
     def digest(self, program, row):
         with subprocess.Popen(self.argv(program, row.command, row.shape), stdout=subprocess.PIPE,
@@ -138,8 +140,8 @@ class Bench:
         print("| Recording | Command | s | MiB | Against | s | MiB | Ratio of times |")
         print("| --- | --- | ---: | ---: | --- | ---: | ---: | ---: |")
         for row in rows:
-            ours = self.cost(perf, row.command, row.shape)
-            other = self.cost(*self.reference(row, perf, stock))
+            ours, other = self.costs((perf, row.command, row.shape),
+                                     self.reference(row, perf, stock))
             against = f"`{row.against}`" if " " in row.against else row.against
             command = row.command.replace("|", "\\|")
             print(f"| {row.shape} | `{command}` | {ours.seconds:.2f} | {ours.mib:.0f} "

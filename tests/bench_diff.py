@@ -17,7 +17,7 @@ import races
 PROGRAMS = ["plain-counters", "atomic-counters", "read-only-field", "mutexes"]
 KINDS = {"mended, twice": (True, True), "falsely shared, twice": (False, False),
          "false sharing put back": (True, False)}
-SECONDS = 0.15
+SECONDS = 0.5
 
 
 def rounds_for(program):

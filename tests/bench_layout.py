@@ -23,7 +23,7 @@ def cpu_time(path):
 def main(program):
     print("| Program | Verdict | Times as fast | CPU time saved | Bound |\n" + "| --- " * 5 + "|")
     with tempfile.TemporaryDirectory() as home:
-        perf = Perf(program, Path(home))
+        perf = Perf(Path(program).resolve(), Path(home))
         for name in pasting.PROGRAMS:
             slow = pasting.build(name, perf.home)
             line = perf.report(perf.timer(*races.for_a_second(slow)))["groups"][0]
