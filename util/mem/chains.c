@@ -222,7 +222,7 @@ static bool is_current(const struct mem_chains *chains, struct recent_address *r
 		       u64 generation, struct map **found)
 {
 	const struct frame *frame;
-	struct map *map;
+	struct map *map = *found;
 
 	if (recent->generation == generation)
 		return true;
@@ -233,7 +233,7 @@ static bool is_current(const struct mem_chains *chains, struct recent_address *r
 	if (!frame->node.ms.map)
 		return false;
 
-	if (!RC_CHK_EQUAL(frame->node.ms.map, *found)) {
+	if (!RC_CHK_EQUAL(frame->node.ms.map, map)) {
 		map = maps__find(recent->maps, recent->ip);
 		*found = RC_CHK_EQUAL(frame->node.ms.map, map) ? frame->node.ms.map : NULL;
 		map__put(map);

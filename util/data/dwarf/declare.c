@@ -200,12 +200,13 @@ static void add_go_name(struct paragraph *p, const char *name)
 static void add_whole_name(struct paragraph *p, const struct data_type *type, Dwarf_Die *die)
 {
 	Dwarf_Die named;
+	const char *name = die && die_get_type(die, &named) ? dwarf_diename(&named) : NULL;
 
-	if (die && die_get_type(die, &named) && dwarf_diename(&named)) {
+	if (name) {
 		if (type->language == DATA_GO)
-			add_go_name(p, dwarf_diename(&named));
+			add_go_name(p, name);
 		else
-			paragraph__addf(p, "%s", dwarf_diename(&named));
+			paragraph__addf(p, "%s", name);
 	} else if (type->element && type->element->size) {
 		paragraph__addf(p, "[");
 		add_whole_name(p, type->element, NULL);
