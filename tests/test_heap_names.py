@@ -186,3 +186,28 @@ def test_instructions_that_disagree_give_no_name(perf):
     assert fields(("as_a", 0)) == ["a.x"]
     assert fields(("as_a", 0), ("as_b", 0)) == [None, None]
     assert fields(("as_outer", 0), ("as_a", 8)) == ["outer.id", "outer.a.x"]
+
+
+@pytest.mark.parametrize("heap", [[], ["--heap"]])
+@pytest.mark.parametrize("in_struct, in_table, expected", [(1, 6, None), (6, 1, "header")])
+def test_an_arena_is_named_only_for_what_is_mostly_touched(perf, heap, in_struct, in_table,
+                                                           expected):
+    (perf.home / "arena.c").write_text("""
+        #include <stdlib.h>
+        struct header { _Atomic long uses; long size; };
+        __attribute__((noipa)) void use(struct header *header, long nr) {
+            while (nr--) header->uses++;
+        }
+        __attribute__((noipa)) void fill(_Atomic unsigned *table, long nr) {
+            while (nr--) table[nr % 1024]++;
+        }
+        int main(int argc, char **argv) {
+            char *arena = calloc(1, 1 << 20);
+            use((void *)arena, atol(argv[1]) * 5000000);
+            fill((void *)(arena + 4096), atol(argv[2]) * 5000000);
+        }""")
+    program = Program.compile(perf.home / "arena.c", perf.home / "prog", "-O2")
+    path, _ = record(perf, program.path, in_struct, in_table, options=heap)
+    arena = perf.report(path, "-d", "time", "--group-by", "object")["groups"][0]
+    assert {"use", "fill"} <= {access["function"] for access in arena["accesses"]}
+    assert arena["type"] == expected

@@ -185,7 +185,7 @@ static const char *main_type(const struct c2c_group *group, bool by_address)
 {
 	const struct c2c_access *access, *best = NULL;
 	const struct data_type *type = NULL;
-	u64 agreed = 0, typed = 0;
+	u64 agreed = 0, typed = 0, plain = 0;
 
 	id_pool__for_each(&group->accesses, access) {
 		const struct data_type *own = data_typing__main_type(&access->typing);
@@ -205,9 +205,15 @@ static const char *main_type(const struct c2c_group *group, bool by_address)
 		if (own && own->is_user == type->is_user) {
 			typed += access->tally->stats.nr_entries;
 			agreed += data_type__same(own, type) ? access->tally->stats.nr_entries : 0;
+		} else if (own && own->role != DATA_LOCK) {
+			/* A lock is seen from inside libc, which knows no struct around it. */
+			plain += access->tally->stats.nr_entries;
 		}
 	}
-	return type && (by_address || 10 * agreed >= 9 * typed) ? type->name : NULL;
+
+	if (!type || (!by_address && (10 * agreed < 9 * typed || agreed < plain)))
+		return NULL;
+	return type->name;
 }
 
 int c2c_group__name(struct c2c_group *group, struct c2c_model *model)
