@@ -19,6 +19,7 @@
 #include "data/dwarf/value.h"
 #include "data/symbols.h"
 #include "elf-image.h"
+#include "mem/decode/entries.h"
 #include "mem/decode/text.h"
 #include "util.h"
 
@@ -32,7 +33,7 @@
 
 struct jump {
 	u64 from;
-	u64 to;
+	u64 to;		/* 0 for any of the text's cases */
 };
 
 struct function {
@@ -341,6 +342,7 @@ static struct data_value join__value(struct trace *trace, const struct join *joi
 static struct data_value value_at_join(struct trace *trace, u64 addr, u8 reg)
 {
 	struct function *function = trace->function;
+	bool is_case = u64_table__get(&function->text.cases, addr);
 	u64 key = key_of(addr, reg), before = addr;
 	struct data_value value = { .loop = key };
 	struct join *join = trace->joins;
@@ -360,7 +362,7 @@ static struct data_value value_at_join(struct trace *trace, u64 addr, u8 reg)
 		value = value_after(trace, before, reg);
 
 	for (size_t i = 0; i < function->nr_jumps; i++) {
-		if (function->jumps[i].to == addr)
+		if (function->jumps[i].to ? function->jumps[i].to == addr : is_case)
 			value = data_value__either(
 				value, value_after(trace, function->jumps[i].from, reg));
 	}
@@ -407,12 +409,15 @@ static int read_jumps(struct function *function)
 
 	for (u64 addr = text->start; addr < text->end; addr++) {
 		if (!mem_text__is_start(text, addr) || !mem_text__decode(text, addr, &insn) ||
-		    (insn.flow != MEM_FLOW_BRANCH && insn.flow != MEM_FLOW_JUMP) || insn.is_call)
+		    insn.flow == MEM_FLOW_NEXT || insn.is_call ||
+		    (insn.flow == MEM_FLOW_AWAY && !insn.is_indirect_jump))
 			continue;
 
 		if (realloc_array_as_needed(function->jumps, alloc, function->nr_jumps, NULL))
 			return -ENOMEM;
-		function->jumps[function->nr_jumps++] = (struct jump) { addr, addr + insn.target };
+		function->jumps[function->nr_jumps++] = (struct jump) {
+			addr, insn.is_indirect_jump ? 0 : addr + insn.target,
+		};
 	}
 	return 0;
 }
@@ -458,7 +463,10 @@ static struct function *findnew_function(struct data_pointers *pointers, u64 add
 	function->text = *text;
 	function->kept_regs = die_get_language(&die) == DATA_GO ? 0 : text->arch->kept_regs;
 	data_locals__init(&function->locals, dwarf, &die);
-	return mem_text__sweep(&function->text) || read_jumps(function) ? NULL : function;
+	if (mem_text__sweep(&function->text) || mem_text__find_cases(&function->text) ||
+	    read_jumps(function))
+		return NULL;
+	return function;
 }
 
 int data_pointers__operand(struct data_pointers *pointers, u64 addr, struct data_typing *typing)

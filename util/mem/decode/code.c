@@ -16,6 +16,7 @@
 #include "elf-image.h"
 #include "map.h"
 #include "mem/decode/code.h"
+#include "mem/decode/entries.h"
 #include "mem/decode/text.h"
 #include "mem/resolver.h"
 #include "symbol_conf.h"
@@ -159,7 +160,9 @@ static struct mem_text *findnew_text(struct code_file *file, const struct mem_te
 	}
 
 	*text = *located;
-	return mem_text__sweep(text) ? NULL : text;
+	if (mem_text__sweep(text) || mem_text__find_cases(text) || mem_text__find_detours(text))
+		return NULL;
+	return text;
 }
 
 static noinline struct mem_recipe *recipe__new(struct code_file *file, u64 addr)

@@ -88,6 +88,8 @@ struct mem_sum {
  * @length: in bytes
  * @flow: where execution goes on
  * @target: of a branch or jump, from the start of this instruction
+ * @is_call: it comes back to the next instruction
+ * @is_indirect_jump: it goes to where a register or memory says, and is no call or return
  * @cause: MEM_ATTRIBUTED if @operand is an address that it touches
  * @operand: in terms of the registers before it ran
  * @size: the bytes that it touches, or 0 if that varies
@@ -104,13 +106,14 @@ struct mem_sum {
  * @copy: see @copy_to
  * @sum: what it computes, in terms that can carry a pointer
  * @stored_reg: the register that it copies, whole, to @operand, or MEM_REG_NONE
- * @is_call: it comes back to the next instruction
  * @is_padding: it does nothing
  */
 struct mem_insn {
 	u8			length;
 	enum mem_flow		flow;
 	s64			target;
+	bool			is_call;
+	bool			is_indirect_jump;
 
 	enum mem_cause		cause;
 	struct mem_operand	operand;
@@ -129,7 +132,6 @@ struct mem_insn {
 	struct mem_operand	copy;
 	struct mem_sum		sum;
 	u8			stored_reg;
-	bool			is_call;
 	bool			is_padding;
 };
 
@@ -142,7 +144,7 @@ struct mem_insn {
  * @first_arg_reg: has its first argument
  * @kept_regs: a bit for each register that a C function leaves as it was
  * @decode: returns false if @bytes do not start with an instruction
- * @decode_flow: the same, but faster, and for only the first three members
+ * @decode_flow: the same, but faster, and for only the members before @cause
  */
 struct mem_arch {
 	u16		 e_machine;

@@ -18,6 +18,8 @@
  * this far ahead, and is in step with the instructions after a few of them.
  */
 #define WINDOW SZ_16K
+/* More than this is seldom one function, but code that the table leaves out. */
+#define MAX_FUNCTION SZ_256K
 
 /* .eh_frame_hdr, with the encodings that all linkers choose. Stripped files keep it. */
 static const u8 table_format[] = { 1, 0x1b, 0x03, 0x3b };
@@ -47,7 +49,7 @@ static const u8 *find_segment(Elf *elf, u32 type, u32 flags, u64 addr, GElf_Phdr
 
 		/* A debug file has lost the bytes. */
 		if (segment->p_offset <= size && segment->p_filesz <= size - segment->p_offset &&
-		    segment->p_filesz == segment->p_memsz &&
+		    (segment->p_filesz == segment->p_memsz || !(flags & PF_X)) &&
 		    segment->p_vaddr + segment->p_filesz + 2 * WINDOW > segment->p_vaddr)
 			return (const u8 *)file + segment->p_offset;
 	}
@@ -93,20 +95,36 @@ enum mem_cause mem_text__locate(struct mem_text *text, const struct elf_image *i
 
 	*text = (struct mem_text) {
 		.arch	= mem_arch__find(header.e_machine),
-		.start	= max_t(u64, segment.p_vaddr, window ? window - WINDOW : 0),
-		.end	= min_t(u64, segment.p_vaddr + segment.p_filesz, window + 2 * WINDOW),
+		.image	= image,
+		.start	= segment.p_vaddr,
+		.end	= segment.p_vaddr + segment.p_filesz,
 	};
 	narrow_to_function(text, elf, addr);
+	if (text->end - text->start > MAX_FUNCTION) {
+		text->start = max(text->start, window ? window - WINDOW : 0);
+		text->end = min(text->end, window + 2 * WINDOW);
+	}
 	text->bytes = bytes + (text->start - segment.p_vaddr);
 	return text->arch ? MEM_ATTRIBUTED : MEM_CAUSE_ARCH;
 }
+
+const u8 *mem_text__data(const struct mem_text *text, u64 addr, size_t *size)
+{
+	GElf_Phdr segment;
+	const u8 *bytes = find_segment(elf_image__file(text->image, 0), PT_LOAD, 0, addr, &segment);
+
+	*size = bytes ? segment.p_vaddr + segment.p_filesz - addr : 0;
+	return bytes ? bytes + (addr - segment.p_vaddr) : NULL;
+}
 #endif /* HAVE_LIBELF_SUPPORT */
 
-static int add_jump(struct mem_text *text, u64 target, u64 from)
+static int add_jump(struct mem_text *text, u64 from, const struct mem_insn *insn)
 {
-	u64 known = u64_table__get(&text->jumps, target);
+	u64 target = from + insn->target, known = u64_table__get(&text->jumps, target);
 
-	if (target < text->start || target >= text->end || known == MEM_MANY_JUMPS)
+	if (!mem_text__has(text, target))
+		return insn->is_call ? 0 : u64_table__add(&text->exits, target, 1);
+	if (known == MEM_MANY_JUMPS)
 		return 0;
 
 	return u64_table__add(&text->jumps, target, known ? MEM_MANY_JUMPS - known : from + 1);
@@ -131,7 +149,8 @@ int mem_text__sweep(struct mem_text *text)
 
 		__set_bit(at, text->starts);
 		if (insn.flow == MEM_FLOW_BRANCH || insn.flow == MEM_FLOW_JUMP)
-			err = add_jump(text, text->start + at + insn.target, text->start + at);
+			err = add_jump(text, text->start + at, &insn);
+		text->has_indirect_jump |= insn.is_indirect_jump;
 		at += insn.length;
 	}
 	return err;
@@ -141,18 +160,19 @@ void mem_text__exit(struct mem_text *text)
 {
 	zfree(&text->starts);
 	u64_table__exit(&text->jumps);
+	u64_table__exit(&text->exits);
+	u64_table__exit(&text->cases);
 }
 
 bool mem_text__decode(const struct mem_text *text, u64 addr, struct mem_insn *insn)
 {
-	return addr >= text->start && addr < text->end &&
+	return mem_text__has(text, addr) &&
 	       text->arch->decode(text->bytes + (addr - text->start), text->end - addr, insn);
 }
 
 bool mem_text__is_start(const struct mem_text *text, u64 addr)
 {
-	return addr >= text->start && addr < text->end &&
-	       test_bit(addr - text->start, text->starts);
+	return mem_text__has(text, addr) && test_bit(addr - text->start, text->starts);
 }
 
 bool mem_text__previous(const struct mem_text *text, u64 *addr, struct mem_insn *insn)

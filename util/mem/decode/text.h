@@ -27,6 +27,10 @@ struct elf_image;
  * @end: exclusive
  * @starts: a bit for each byte at which an instruction starts
  * @jumps: by target, 1 + the address of what jumps there, or MEM_MANY_JUMPS
+ * @exits: the addresses outside of it that it jumps to
+ * @cases: those that its indirect jumps may go to, after mem_text__find_cases()
+ * @has_indirect_jump: for a switch, or for a tail call through a pointer
+ * @image: its file
  */
 struct mem_text {
 	const struct mem_arch	*arch;
@@ -35,12 +39,23 @@ struct mem_text {
 	u64			 end;
 	unsigned long		*starts;
 	struct u64_table	 jumps;
+	struct u64_table	 exits;
+	struct u64_table	 cases;
+	bool			 has_indirect_jump;
+	const struct elf_image	*image;
 };
+
+static inline bool mem_text__has(const struct mem_text *text, u64 addr)
+{
+	return addr >= text->start && addr < text->end;
+}
 
 #ifdef HAVE_LIBELF_SUPPORT
 
 /* Returns MEM_ATTRIBUTED, or why there is no code to decode at @addr. */
 enum mem_cause mem_text__locate(struct mem_text *text, const struct elf_image *image, u64 addr);
+/* The bytes that the file has at @addr, up to the end of their segment. */
+const u8 *mem_text__data(const struct mem_text *text, u64 addr, size_t *size);
 
 #else
 
@@ -49,6 +64,13 @@ static inline enum mem_cause mem_text__locate(struct mem_text *text __maybe_unus
 					      u64 addr __maybe_unused)
 {
 	return MEM_CAUSE_ARCH;
+}
+
+static inline const u8 *mem_text__data(const struct mem_text *text __maybe_unused,
+				       u64 addr __maybe_unused, size_t *size)
+{
+	*size = 0;
+	return NULL;
 }
 
 #endif

@@ -83,6 +83,8 @@ static void set_flow(const ZydisDecodedInstruction *from, struct mem_insn *insn)
 
 	insn->length = from->length;
 	insn->target = from->length + (u64)from->raw.imm[0].value.s;
+	insn->is_call = from->meta.category == ZYDIS_CATEGORY_CALL;
+	insn->is_indirect_jump = from->meta.category == ZYDIS_CATEGORY_UNCOND_BR && !direct;
 	if (from->meta.category == ZYDIS_CATEGORY_COND_BR && direct)
 		insn->flow = MEM_FLOW_BRANCH;
 	else if (from->meta.branch_type != ZYDIS_BRANCH_TYPE_NONE)
@@ -268,7 +270,6 @@ static void set_sum(const struct decoded *d, struct mem_insn *insn)
 	insn->stored_reg = d->insn.mnemonic == ZYDIS_MNEMONIC_MOV && insn->writes &&
 			   to[1].type == ZYDIS_OPERAND_TYPE_REGISTER && to[1].size == 64 ?
 			   perf_reg(to[1].reg.value) : MEM_REG_NONE;
-	insn->is_call = d->insn.meta.category == ZYDIS_CATEGORY_CALL;
 	insn->is_padding = d->insn.mnemonic == ZYDIS_MNEMONIC_NOP;
 }
 

@@ -1,0 +1,98 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Synthetic samples in compiled code, where Valgrind's trace tells what ran before what."""
+import os
+import re
+from collections import defaultdict
+
+import pytest
+
+import synthetic as s
+from drivers import HITM
+from program import Program, output
+from workloads import HEAP, on_heap
+
+pytestmark = pytest.mark.skipif(os.uname().machine != "x86_64", reason="only x86-64 is decoded")
+
+VALGRIND_BASE = 0x108000
+
+
+def listing(program, *functions):
+    """The text of each instruction, by address."""
+    return {int(address, 16): text for function in functions for address, text in re.findall(
+        r"^ +(\w+):\t(.*)$", output("objdump", f"--disassemble={function}", "--no-show-raw-insn",
+                                    program.path), re.M)}
+
+
+def predecessors(program):
+    trace = output("valgrind", "-q", "--tool=lackey", "--trace-mem=yes", "--log-fd=1", program.path)
+    run = [int(address, 16) - VALGRIND_BASE * program.movable
+           for address in re.findall(r"^I  (\w+),", trace, re.M)]
+    before = defaultdict(set)
+    for last, address in zip(run, run[1:]):
+        before[address].add(last)
+    return before
+
+
+def blamed(perf, program, addresses):
+    """For a sample at each address, the instruction whose access it is given, or None."""
+    rec = s.Recording(s.timer_events())
+    rec.process(100, threads=[101])
+    base = program.load(rec, 100)
+    for address in addresses:
+        rec.sample(0, 0, base + address, regs=dict(sp=HEAP, bp=HEAP))
+    return [row["addr"] and int(row["ip"], 16) - base for row in perf.rows(rec, "ip,addr")]
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("flags", ["-O1", "-O2", "-O2 -fno-pie -no-pie", "-Os -static",
+                                   "-O2 -fcf-protection -Wl,-z,noseparate-code"])
+def test_only_an_access_that_surely_ran_is_blamed(perf, compiler, flags):
+    program = Program.compile("joins.c", perf.home / "joins", *flags.split(), "-g0",
+                              compiler=compiler)
+    code = listing(program, "falls_through", "computed_goto", "cold_path")
+    before = predecessors(program)
+    after_atomic = [address for address in code
+                    if any(code.get(last, "").startswith("lock") for last in before[address])]
+
+    expected = [min(before[at]) if len(before[at]) == 1 else None for at in after_atomic]
+    assert expected.count(None) >= 5 and len(set(expected)) >= 5
+    assert blamed(perf, program, after_atomic) == expected
+
+
+def test_a_jump_from_far_away_in_a_large_function(perf):
+    (perf.home / "large.s").write_text("""
+        .section .note.GNU-stack; .text; .globl main
+        main: .cfi_startproc; je join; .fill 100000, 1, 0x90
+        first: incq (%rsp); second: incq (%rsp); join: ret; .cfi_endproc
+    """)
+    program = Program.compile(perf.home / "large.s", perf.home / "large")
+    first, second, join = (program.symbols[label] for label in ("first", "second", "join"))
+    assert blamed(perf, program, [second, join]) == [first, None]
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("other, expected", [("a", "a.x"), ("b", None)])
+def test_a_type_must_also_hold_by_way_of_a_jump_table(perf, compiler, other, expected):
+    (perf.home / "cases.c").write_text("""
+        struct a { _Atomic long x; }; struct b { _Atomic long p, q; };
+        volatile long sink;
+        void pick(unsigned n, struct a *one, struct %s *other) {
+            void *either = other;
+            switch (n) {
+            case 0: sink = 1; either = one; /* fall through */
+            case 1: ++*(_Atomic long *)either; break;
+            case 2: sink += 2; break;
+            case 3: sink *= 3; break;
+            case 4: sink ^= 4; break;
+            case 5: sink /= 5; break;
+            }
+        }
+        int main(void) {}""" % other)
+    program = Program.compile(perf.home / "cases.c", perf.home / "prog", compiler=compiler)
+    code = listing(program, "pick")
+    assert any(re.search(r"jmp +\*", text) for text in code.values())
+    (atomic,) = (address for address, text in code.items() if text.startswith("lock"))
+
+    rec = on_heap()
+    rec.sample(HEAP, HITM, program.load(rec, 100) + atomic)
+    assert perf.report(rec)["groups"][0]["accesses"][0]["field"] == expected

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Compilers load the address of a jump table far from the jump, and often leave out the
+ * check that would give its length. So every constant in the text is tried as a table,
+ * for as long as the entries look like jump targets.
+ */
+#include <linux/kernel.h>
+#include <linux/sizes.h>
+#include <linux/unaligned.h>
+
+#include "mem/decode/entries.h"
+#include "mem/decode/text.h"
+
+/* Less than this is a number or a member's offset: no program is linked to run there. */
+#define MIN_ADDRESS	SZ_64K
+#define MAX_ENTRIES	SZ_64K
+/* A table is taken to have ended once it has given this many new exits. */
+#define MAX_EXITS	16
+/* The instructions that are followed from one exit. */
+#define MAX_DETOUR	256
+
+static int add_entry(struct mem_text *text, u64 addr)
+{
+	u64 known = u64_table__get(&text->jumps, addr);
+
+	if (known == MEM_MANY_JUMPS)
+		return 0;
+	return u64_table__add(&text->jumps, addr, MEM_MANY_JUMPS - known);
+}
+
+static int add_case(struct mem_text *text, u64 addr)
+{
+	return u64_table__add(&text->cases, addr, 1) ?: add_entry(text, addr);
+}
+
+/* The address that the instruction at @addr reads at or works out, less its registers, or 0. */
+static u64 constant_of(u64 addr, const struct mem_insn *insn)
+{
+	s64 offset = insn->reads ? insn->operand.offset : insn->sum.offset;
+	u8 base = insn->reads ? insn->operand.base : insn->sum.terms[0];
+
+	if (!insn->reads && insn->sum.to == MEM_REG_NONE)
+		return 0;
+	if (base == MEM_REG_IP)
+		return addr + offset;
+	return offset >= MIN_ADDRESS ? offset : 0;
+}
+
+/* Entries of 4 bytes are distances from the table, and those of 8 are addresses. */
+static int read_table(struct mem_text *text, const struct u64_table *constants, u64 table,
+		      size_t entry_size)
+{
+	size_t size, max_exits = text->exits.nr + MAX_EXITS;
+	const u8 *bytes = mem_text__data(text, table, &size);
+	struct mem_text other;
+	int err = 0;
+
+	size = min_t(size_t, size, MAX_ENTRIES * entry_size);
+	for (size_t at = 0; !err && at + entry_size <= size; at += entry_size) {
+		u64 target = entry_size == sizeof(u64) ? get_unaligned_le64(bytes + at) :
+			     table + (s32)get_unaligned_le32(bytes + at);
+
+		if (at && u64_table__get(constants, table + at))
+			break;
+
+		if (mem_text__is_start(text, target))
+			err = add_case(text, target);
+		else if (!mem_text__has(text, target) && text->exits.nr < max_exits &&
+			 mem_text__locate(&other, text->image, target) == MEM_ATTRIBUTED)
+			err = u64_table__add(&text->exits, target, 1);
+		else
+			break;
+	}
+	return err;
+}
+
+int mem_text__find_cases(struct mem_text *text)
+{
+	struct u64_table constants = { .nr = 0 };
+	struct u64_slot *slot;
+	struct mem_insn insn;
+	int err = 0;
+
+	if (!text->has_indirect_jump)
+		return 0;
+
+	for (u64 addr = text->start; !err && addr < text->end; addr++) {
+		if (mem_text__is_start(text, addr) && mem_text__decode(text, addr, &insn) &&
+		    constant_of(addr, &insn))
+			err = u64_table__add(&constants, constant_of(addr, &insn), 1);
+	}
+
+	u64_table__for_each(&constants, slot) {
+		if (mem_text__is_start(text, slot->key))
+			err = err ?: add_case(text, slot->key);
+		else
+			err = err ?: read_table(text, &constants, slot->key, sizeof(u32)) ?:
+			      read_table(text, &constants, slot->key, sizeof(u64));
+	}
+	u64_table__exit(&constants);
+	return err;
+}
+
+/* Follows each way from @exit through the function that it is in, which may be a tail call. */
+static int follow_exit(struct mem_text *text, u64 exit)
+{
+	u64 ahead[MAX_DETOUR + 1] = { exit };
+	struct u64_table seen = { .nr = 0 };
+	struct mem_text other;
+	size_t nr = 1;
+	int err = 0;
+
+	if (mem_text__locate(&other, text->image, exit) != MEM_ATTRIBUTED)
+		return 0;
+
+	while (!err && nr) {
+		u64 addr = ahead[--nr];
+		struct mem_insn insn;
+
+		if (mem_text__has(text, addr)) {
+			err = add_entry(text, addr);
+			continue;
+		}
+
+		if (seen.nr == MAX_DETOUR || u64_table__get(&seen, addr) ||
+		    !mem_text__has(&other, addr) ||
+		    !other.arch->decode_flow(other.bytes + (addr - other.start), other.end - addr,
+					     &insn))
+			continue;
+
+		err = u64_table__add(&seen, addr, 1);
+		if (!insn.is_call && (insn.flow == MEM_FLOW_BRANCH || insn.flow == MEM_FLOW_JUMP))
+			ahead[nr++] = addr + insn.target;
+		if (insn.is_call || insn.flow <= MEM_FLOW_BRANCH)
+			ahead[nr++] = addr + insn.length;
+	}
+	u64_table__exit(&seen);
+	return err;
+}
+
+int mem_text__find_detours(struct mem_text *text)
+{
+	struct u64_slot *slot;
+	int err = 0;
+
+	u64_table__for_each(&text->exits, slot)
+		err = err ?: follow_exit(text, slot->key);
+	return err;
+}
