@@ -211,3 +211,20 @@ def test_an_arena_is_named_only_for_what_is_mostly_touched(perf, heap, in_struct
     arena = perf.report(path, "-d", "time", "--group-by", "object")["groups"][0]
     assert {"use", "fill"} <= {access["function"] for access in arena["accesses"]}
     assert arena["type"] == expected
+
+
+@pytest.mark.parametrize("member, others, expected", [
+    ("", 5, "small"), ("", 50, None), ("pthread_mutex_t locks[2];", 50, "small")])
+def test_only_its_own_lock_may_have_most_of_a_struct_s_samples(perf, member, others, expected):
+    """The samples are synthetic. The others are in code that gives no type, as a bare libc's."""
+    (perf.home / "small.c").write_text("""
+        #include <pthread.h>
+        struct small { long uses; %s };
+        long use(struct small *small) { return small->uses; }
+        int main(void) {}""" % member)
+    program = Program.compile(perf.home / "small.c", perf.home / "prog", "-fcf-protection=none")
+    rec = on_heap()
+    rec.sample(HEAP, HITM, program.load(rec, 100) + program.symbols["use"])
+    for _ in range(others):
+        rec.sample(HEAP + 64, HITM)
+    assert perf.report(rec, "--group-by", "object")["groups"][0]["type"] == expected

@@ -33,13 +33,16 @@ def predecessors(program):
     return before
 
 
-def blamed(perf, program, addresses):
-    """For a sample at each address, the instruction whose access it is given, or None."""
+def blamed(perf, program, addresses, by_jump=True):
+    """For a sample at each address, the instruction whose access it is given, or None.
+
+    An indirect jump leaves its target in a register, so by_jump puts it in all of them."""
     rec = s.Recording(s.timer_events())
     rec.process(100, threads=[101])
     base = program.load(rec, 100)
     for address in addresses:
-        rec.sample(0, 0, base + address, regs=dict(sp=HEAP, bp=HEAP))
+        regs = dict.fromkeys(s.X86_REGS, base + address if by_jump else HEAP)
+        rec.sample(0, 0, base + address, regs=regs)
     return [row["addr"] and int(row["ip"], 16) - base for row in perf.rows(rec, "ip,addr")]
 
 
@@ -59,15 +62,57 @@ def test_only_an_access_that_surely_ran_is_blamed(perf, compiler, flags):
     assert blamed(perf, program, after_atomic) == expected
 
 
-def test_a_jump_from_far_away_in_a_large_function(perf):
-    (perf.home / "large.s").write_text("""
-        .section .note.GNU-stack; .text; .globl main
-        main: .cfi_startproc; je join; .fill 100000, 1, 0x90
-        first: incq (%rsp); second: incq (%rsp); join: ret; .cfi_endproc
-    """)
-    program = Program.compile(perf.home / "large.s", perf.home / "large")
+def assembled(perf, code, rest=""):
+    (perf.home / "code.s").write_text(".section .note.GNU-stack; .text; .globl main\n"
+                                      f"main: .cfi_startproc; {code}; ret; .cfi_endproc\n{rest}\n")
+    return Program.compile(perf.home / "code.s", perf.home / "code")
+
+
+UPDATES = "first: incq (%rsp); second: incq (%rsp); join: nop"
+SWITCH = "lea table(%rip),%rdx; movslq (%rdx,%rdi,4),%rax; add %rdx,%rax; jmp *%rax; "
+TABLE = ".section .rodata; table: .long join - table"
+COLD_CASES = (".cfi_startproc; cold: .fill 100, 1, 0xc3; .cfi_endproc; .section .rodata; table: " +
+              "".join(f".long cold + {n} - table; " for n in range(100)) + ".long join - table")
+
+
+@pytest.mark.parametrize("code, rest, recovered", [
+    ("je join; .fill 100000, 1, 0x90; ", "", False),
+    ("je cold; ", ".cfi_startproc; cold: .fill 900, 1, 0x90; jmp join; .cfi_endproc", False),
+    (SWITCH, TABLE, True),
+    (SWITCH, COLD_CASES, True),
+    ("je join; " + SWITCH, TABLE, False),
+    ("je 1f; jmp *(%rsi); 1: " + SWITCH, TABLE, False),
+], ids=["far", "long detour", "switch", "cold cases", "direct too", "by memory too"])
+def test_only_a_jump_s_register_can_tell_that_it_was_not_taken(perf, code, rest, recovered):
+    program = assembled(perf, code + UPDATES, rest)
     first, second, join = (program.symbols[label] for label in ("first", "second", "join"))
     assert blamed(perf, program, [second, join]) == [first, None]
+    assert blamed(perf, program, [join], by_jump=False) == [second if recovered else None]
+
+
+def test_an_atomic_that_a_jump_can_skip_clears_no_line(perf):
+    program = assembled(perf, """lock incq (%rdi); plain: nop
+        je join; lock incq (%rdi); join: nop
+        lock incq (%rdi); loop: dec %rax; jne loop""")
+
+    def at(label):
+        rec = on_heap(events=s.timer_events())
+        base = program.load(rec, 100)
+        for n in range(400):
+            address = HEAP + n % 2 * (8 if label == "plain" else 64)
+            rec.sample(0, 0, base + program.symbols[label if n % 8 > 1 else "plain"],
+                       tid=101 + n % 2, cpu=n % 2, period=500000, regs=dict(di=address))
+        return rec
+
+    report = perf.report(at("join"))
+    assert report["unattributed"]["causes"]["atomic_or_jump"] == 300
+    assert "75% of the samples may hide sharing" in report["warnings"][0]
+    assert "no line is" not in perf.c2c(at("join")).err
+    done = perf.run("c2c", "diff", "--check", at("plain"), at("join"), ok=False)
+    assert done.returncode == 2 and "gone" not in done.out
+
+    assert perf.report(at("loop"))["warnings"] == []
+    assert "gone" in perf.run("c2c", "diff", "--check", at("plain"), at("loop")).out
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])

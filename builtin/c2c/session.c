@@ -11,6 +11,7 @@
 #include "util/cacheline.h"
 #include "util/debug.h"
 #include "util/intlist.h"
+#include "util/mem/timer.h"
 #include "util/paragraph.h"
 #include "util/session.h"
 #include "util/sort.h"
@@ -169,6 +170,8 @@ void c2c_session__describe_gap(const struct c2c_session *session, struct paragra
 		paragraph__addf(p, "%s", blind[session->sight]);
 	else if (session->display->unit == C2C_CYCLES && totals->load && !totals->time)
 		paragraph__addf(p, "The loads have no latency. Record with 'perf c2c record'.");
+	else
+		mem_timer__describe_doubt(&session->rec, p);
 }
 
 static bool is_on_heap(const struct c2c_group *group)

@@ -52,9 +52,9 @@ APART void falls_through(unsigned int n, unsigned int m)
 
 APART void computed_goto(unsigned int n)
 {
-	static const void * const labels[] = { &&first, &&second, &&third };
+	static const void * const labels[] = { [1] = &&first, &&second, &&third };
 
-	goto *labels[n % 3];
+	goto *labels[1 + n % 3];
 first:
 	counts[0]++;
 second:
@@ -79,9 +79,9 @@ APART void cold_path(unsigned int n)
 	counts[2]++;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
-	for (volatile unsigned int n = 0; n < 64; n++) {
+	for (unsigned int n = argc - 1; n < 64; n++) {
 		falls_through(n % 8, n / 8);
 		computed_goto(n);
 		cold_path(n);

@@ -180,6 +180,29 @@ static const struct c2c_access *main_access(const struct c2c_group *group)
 	return main;
 }
 
+/* How many of a struct's parts are searched for a lock. */
+#define MAX_PARTS 1024
+
+static bool has_lock(const struct data_type *type, int *nr_parts)
+{
+	if (type->role == DATA_LOCK)
+		return true;
+
+	for (size_t i = 0; i < type->nr_members && ++*nr_parts < MAX_PARTS; i++) {
+		if (has_lock(type->members[i].type, nr_parts))
+			return true;
+	}
+	return type->element && ++*nr_parts < MAX_PARTS && has_lock(type->element, nr_parts);
+}
+
+/* With so few of an object's @samples, a struct is only one thing in it, or its lock has them. */
+static bool is_minor(const struct c2c_group *group, const struct data_type *type, u64 samples)
+{
+	int nr_parts = 0;
+
+	return 10 * samples < group->tally.stats.nr_entries && !has_lock(type, &nr_parts);
+}
+
 /* A struct of the user's before any other. None, if most of the samples are in others. */
 static const char *main_type(const struct c2c_group *group, bool by_address)
 {
@@ -211,7 +234,8 @@ static const char *main_type(const struct c2c_group *group, bool by_address)
 		}
 	}
 
-	if (!type || (!by_address && (10 * agreed < 9 * typed || agreed < plain)))
+	if (!type || (!by_address && (10 * agreed < 9 * typed || agreed < plain ||
+				      is_minor(group, type, agreed))))
 		return NULL;
 	return type->name;
 }

@@ -17,6 +17,8 @@
 
 /* Of the samples, in percent: less than this could hide nothing that matters. */
 #define MIN_UNDECODED	2
+/* With less, most are probably those of the jump. */
+#define MIN_AT_ATOMICS	10
 /* No architecture puts user memory above this. */
 #define USER_END	(1ULL << 56)
 
@@ -60,7 +62,7 @@ static enum mem_cause follow_recipe(const struct mem_recipe *recipe, struct mem_
 	const struct mem_operand *operand = &recipe->operand;
 	struct perf_sample *sample = access->sample;
 	union perf_mem_data_src src = { .val = PERF_MEM_DATA_SRC_NONE };
-	u64 base, index, count, addr;
+	u64 base, index, count, target, addr;
 
 	if (recipe->cause != MEM_ATTRIBUTED)
 		return recipe->cause;
@@ -69,10 +71,17 @@ static enum mem_cause follow_recipe(const struct mem_recipe *recipe, struct mem_
 	    !get_reg(sample, recipe->count_reg, &count))
 		return MEM_CAUSE_NO_REGS;
 
+	for (u64 regs = recipe->jump_regs; regs; regs &= regs - 1) {
+		if (!get_reg(sample, __builtin_ctzll(regs), &target))
+			return MEM_CAUSE_NO_REGS;
+		if (target == sample->ip)
+			return MEM_CAUSE_BRANCH;
+	}
+
 	if (recipe->count_reg != MEM_REG_NONE && !count)
 		return MEM_CAUSE_NO_ACCESS;
 
-	/* The instruction would have faulted, so a jump table led past it. */
+	/* The instruction would have faulted, so a jump that is not known led past it. */
 	addr = base + index * operand->scale + operand->offset;
 	if (addr < SZ_4K || addr >= USER_END)
 		return MEM_CAUSE_BRANCH;
@@ -193,6 +202,19 @@ void mem_timer__describe_remedy(const struct mem_recording *rec, struct paragrap
 		paragraph__addf(p, "Some registers were not recorded.");
 		paragraph__addf(p, " Record with 'perf c2c record --timer'.");
 	}
+}
+
+void mem_timer__describe_doubt(const struct mem_recording *rec, struct paragraph *p)
+{
+	double doubtful = share(rec, rec->causes[MEM_CAUSE_ATOMIC_OR_JUMP]);
+
+	if (doubtful < MIN_AT_ATOMICS)
+		return;
+
+	paragraph__addf(p, "%.0f%% of the samples may hide sharing: they follow an", doubtful);
+	paragraph__addf(p, " atomic that a jump can skip, so they have no address.");
+	paragraph__addf(p, " -v lists the code.");
+	paragraph__addf(p, " Put asm volatile(\"nop\") right after that atomic, and record again.");
 }
 
 void mem_timer__warn_report(struct evlist *evlist)

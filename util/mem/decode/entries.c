@@ -4,6 +4,7 @@
  * check that would give its length. So every constant in the text is tried as a table,
  * for as long as the entries look like jump targets.
  */
+#include <linux/bits.h>
 #include <linux/kernel.h>
 #include <linux/sizes.h>
 #include <linux/unaligned.h>
@@ -14,10 +15,12 @@
 /* Less than this is a number or a member's offset: no program is linked to run there. */
 #define MIN_ADDRESS	SZ_64K
 #define MAX_ENTRIES	SZ_64K
-/* A table is taken to have ended once it has given this many new exits. */
-#define MAX_EXITS	16
+/* An interpreter's table has NULL for the opcodes that are not in use. */
+#define MAX_SPARSE	SZ_1K
+/* A table is taken to have ended once it has led into more other functions than this. */
+#define MAX_OTHERS	4
 /* The instructions that are followed from one exit. */
-#define MAX_DETOUR	256
+#define MAX_DETOUR	SZ_1K
 
 static int add_entry(struct mem_text *text, u64 addr)
 {
@@ -26,11 +29,6 @@ static int add_entry(struct mem_text *text, u64 addr)
 	if (known == MEM_MANY_JUMPS)
 		return 0;
 	return u64_table__add(&text->jumps, addr, MEM_MANY_JUMPS - known);
-}
-
-static int add_case(struct mem_text *text, u64 addr)
-{
-	return u64_table__add(&text->cases, addr, 1) ?: add_entry(text, addr);
 }
 
 /* The address that the instruction at @addr reads at or works out, less its registers, or 0. */
@@ -50,23 +48,30 @@ static u64 constant_of(u64 addr, const struct mem_insn *insn)
 static int read_table(struct mem_text *text, const struct u64_table *constants, u64 table,
 		      size_t entry_size)
 {
-	size_t size, max_exits = text->exits.nr + MAX_EXITS;
+	struct mem_text other = { .end = 0 };
+	size_t size, nr_others = 0;
 	const u8 *bytes = mem_text__data(text, table, &size);
-	struct mem_text other;
+	bool is_absolute = entry_size == sizeof(u64);
 	int err = 0;
 
 	size = min_t(size_t, size, MAX_ENTRIES * entry_size);
 	for (size_t at = 0; !err && at + entry_size <= size; at += entry_size) {
-		u64 target = entry_size == sizeof(u64) ? get_unaligned_le64(bytes + at) :
-			     table + (s32)get_unaligned_le32(bytes + at);
+		u64 entry = is_absolute ? get_unaligned_le64(bytes + at) :
+					  (u64)(s32)get_unaligned_le32(bytes + at);
+		u64 target = is_absolute ? entry : table + entry;
 
 		if (at && u64_table__get(constants, table + at))
 			break;
+		if (!entry && is_absolute && at < MAX_SPARSE * entry_size)
+			continue;
 
 		if (mem_text__is_start(text, target))
-			err = add_case(text, target);
-		else if (!mem_text__has(text, target) && text->exits.nr < max_exits &&
-			 mem_text__locate(&other, text->image, target) == MEM_ATTRIBUTED)
+			err = u64_table__add(&text->cases, target, 1);
+		else if (!entry || mem_text__has(text, target))
+			break;
+		else if (mem_text__has(&other, target) ||
+			 (nr_others++ < MAX_OTHERS &&
+			  mem_text__locate(&other, text->image, target) == MEM_ATTRIBUTED))
 			err = u64_table__add(&text->exits, target, 1);
 		else
 			break;
@@ -85,14 +90,19 @@ int mem_text__find_cases(struct mem_text *text)
 		return 0;
 
 	for (u64 addr = text->start; !err && addr < text->end; addr++) {
-		if (mem_text__is_start(text, addr) && mem_text__decode(text, addr, &insn) &&
-		    constant_of(addr, &insn))
+		if (!mem_text__is_start(text, addr) || !mem_text__decode(text, addr, &insn))
+			continue;
+
+		if (insn.is_indirect_jump)
+			text->jump_regs |= insn.reads ? MEM_JUMP_BY_MEMORY :
+					   insn.regs_read & GENMASK_ULL(MEM_REG_IP - 1, 0);
+		if (constant_of(addr, &insn))
 			err = u64_table__add(&constants, constant_of(addr, &insn), 1);
 	}
 
 	u64_table__for_each(&constants, slot) {
 		if (mem_text__is_start(text, slot->key))
-			err = err ?: add_case(text, slot->key);
+			err = err ?: u64_table__add(&text->cases, slot->key, 1);
 		else
 			err = err ?: read_table(text, &constants, slot->key, sizeof(u32)) ?:
 			      read_table(text, &constants, slot->key, sizeof(u64));
@@ -102,16 +112,15 @@ int mem_text__find_cases(struct mem_text *text)
 }
 
 /* Follows each way from @exit through the function that it is in, which may be a tail call. */
-static int follow_exit(struct mem_text *text, u64 exit)
+static int follow_exit(struct mem_text *text, struct u64_table *seen, u64 exit)
 {
-	u64 ahead[MAX_DETOUR + 1] = { exit };
-	struct u64_table seen = { .nr = 0 };
+	size_t nr = 0, max_seen = seen->nr + MAX_DETOUR;
+	u64 ahead[MAX_DETOUR + 1];
 	struct mem_text other;
-	size_t nr = 1;
 	int err = 0;
 
-	if (mem_text__locate(&other, text->image, exit) != MEM_ATTRIBUTED)
-		return 0;
+	if (mem_text__locate(&other, text->image, exit) == MEM_ATTRIBUTED)
+		ahead[nr++] = exit;
 
 	while (!err && nr) {
 		u64 addr = ahead[--nr];
@@ -122,28 +131,29 @@ static int follow_exit(struct mem_text *text, u64 exit)
 			continue;
 		}
 
-		if (seen.nr == MAX_DETOUR || u64_table__get(&seen, addr) ||
+		if (seen->nr == max_seen || u64_table__get(seen, addr) ||
 		    !mem_text__has(&other, addr) ||
 		    !other.arch->decode_flow(other.bytes + (addr - other.start), other.end - addr,
 					     &insn))
 			continue;
 
-		err = u64_table__add(&seen, addr, 1);
+		err = u64_table__add(seen, addr, 1);
 		if (!insn.is_call && (insn.flow == MEM_FLOW_BRANCH || insn.flow == MEM_FLOW_JUMP))
 			ahead[nr++] = addr + insn.target;
 		if (insn.is_call || insn.flow <= MEM_FLOW_BRANCH)
 			ahead[nr++] = addr + insn.length;
 	}
-	u64_table__exit(&seen);
 	return err;
 }
 
 int mem_text__find_detours(struct mem_text *text)
 {
+	struct u64_table seen = { .nr = 0 };
 	struct u64_slot *slot;
 	int err = 0;
 
 	u64_table__for_each(&text->exits, slot)
-		err = err ?: follow_exit(text, slot->key);
+		err = err ?: follow_exit(text, &seen, slot->key);
+	u64_table__exit(&seen);
 	return err;
 }

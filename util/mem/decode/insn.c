@@ -5,6 +5,7 @@ const struct mem_cause_name mem_cause_names[MEM_NR_CAUSES] = {
 	[MEM_ATTRIBUTED]	 = { "attributed",	"with an address" },
 	[MEM_CAUSE_NO_ACCESS]	 = { "no_access",	"not at a memory access" },
 	[MEM_CAUSE_BRANCH]	 = { "branch",		"after a branch" },
+	[MEM_CAUSE_ATOMIC_OR_JUMP] = { "atomic_or_jump", "after an atomic or a jump" },
 	[MEM_CAUSE_OVERWRITTEN]	 = { "overwritten",	"address register overwritten" },
 	[MEM_CAUSE_THREAD_LOCAL] = { "thread_local",	"thread-local data" },
 	[MEM_CAUSE_OPERAND]	 = { "operand",		"gather or unusual operand" },

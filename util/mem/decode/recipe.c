@@ -144,6 +144,8 @@ static bool walk__will_store(struct walk *walk, const struct address *to)
 
 static u64 jump_to(const struct mem_text *text, u64 addr)
 {
+	if (u64_table__get(&text->cases, addr))
+		return MEM_MANY_JUMPS;
 	return u64_table__get(&text->jumps, addr);
 }
 
@@ -211,12 +213,21 @@ static bool is_loop_entry(const struct mem_text *text, u64 test, u64 last,
 	return false;
 }
 
+/* A jump leaves its target in its register, so each sample tells whether it came that way. */
+static u64 telling_regs(const struct mem_text *text, u64 addr)
+{
+	if (!u64_table__get(&text->cases, addr) || u64_table__get(&text->jumps, addr) ||
+	    (text->jump_regs & MEM_JUMP_BY_MEMORY))
+		return 0;
+	return text->jump_regs;
+}
+
 /* Moves @addr to the instruction that ran before it. Fails if that could be several. */
 static bool find_last_run(const struct mem_text *text, u64 *addr, struct mem_insn *insn)
 {
 	u64 head = *addr, jump = jump_to(text, head);
 
-	if (!jump)
+	if (!jump || telling_regs(text, head))
 		return mem_text__previous(text, addr, insn) &&
 		       (insn->flow == MEM_FLOW_NEXT || find_comparison(text, addr, insn));
 
@@ -228,6 +239,20 @@ static bool find_last_run(const struct mem_text *text, u64 *addr, struct mem_ins
 	*addr = jump - 1;
 	return jump != MEM_MANY_JUMPS && mem_text__decode(text, *addr, insn) &&
 	       find_comparison(text, addr, insn) && is_invariant(text, head, *addr, &insn->operand);
+}
+
+/* An atomic that a jump can skip takes most of the samples behind it, but none for sure. */
+static enum mem_cause cause_at_join(const struct mem_text *text, u64 addr)
+{
+	u64 from = jump_to(text, addr) - 1;
+	struct mem_insn insn;
+
+	/* Those at the head of a loop are the loop's. */
+	if (from >= addr && mem_text__decode(text, from, &insn) && insn.flow == MEM_FLOW_BRANCH)
+		return MEM_CAUSE_BRANCH;
+
+	return mem_text__previous(text, &addr, &insn) && insn.locked ? MEM_CAUSE_ATOMIC_OR_JUMP :
+								       MEM_CAUSE_BRANCH;
 }
 
 static enum mem_cause recipe__work_out(struct mem_recipe *recipe, const struct mem_text *text,
@@ -244,12 +269,13 @@ static enum mem_cause recipe__work_out(struct mem_recipe *recipe, const struct m
 
 	under_way = insn.count_reg != MEM_REG_NONE;
 	if (!under_way && !find_last_run(text, &addr, &insn))
-		return MEM_CAUSE_BRANCH;
+		return cause_at_join(text, sampled);
 	if (insn.cause != MEM_ATTRIBUTED)
 		return insn.cause;
 
 	*recipe = (struct mem_recipe) {
 		.operand	= insn.operand,
+		.jump_regs	= under_way ? 0 : telling_regs(text, sampled),
 		.distance	= addr - sampled,
 		.count_reg	= under_way ? insn.count_reg : MEM_REG_NONE,
 		.writes		= insn.writes,

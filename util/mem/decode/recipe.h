@@ -21,6 +21,7 @@ struct mem_text;
  * struct mem_recipe - How to get a sample's access
  * @cause: MEM_ATTRIBUTED, or why the rest is not set
  * @operand: by the sample's registers, with MEM_REG_IP for its code address
+ * @jump_regs: if one of these has the sample's code address, a jump may have led there
  * @distance: from the sample's code address to the instruction that made the access
  * @count_reg: a register that is 0 if no access is under way
  * @writes: it is a store
@@ -30,6 +31,7 @@ struct mem_text;
 struct mem_recipe {
 	enum mem_cause		cause;
 	struct mem_operand	operand;
+	u64			jump_regs;
 	s32			distance;
 	u8			count_reg;
 	bool			writes;

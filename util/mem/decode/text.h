@@ -8,6 +8,7 @@
 #define __PERF_MEM_DECODE_TEXT_H
 
 #include <stdbool.h>
+#include <linux/bits.h>
 #include <linux/compiler.h>
 #include <linux/types.h>
 
@@ -18,6 +19,8 @@ struct elf_image;
 
 /* For a target that more than one instruction jumps to. */
 #define MEM_MANY_JUMPS (~0ULL)
+/* Among registers, for an indirect jump that reads its target from memory. */
+#define MEM_JUMP_BY_MEMORY BIT_ULL(MEM_REG_NONE)
 
 /**
  * struct mem_text - A function, or a stretch of code if functions are not known
@@ -29,6 +32,7 @@ struct elf_image;
  * @jumps: by target, 1 + the address of what jumps there, or MEM_MANY_JUMPS
  * @exits: the addresses outside of it that it jumps to
  * @cases: those that its indirect jumps may go to, after mem_text__find_cases()
+ * @jump_regs: a bit for each register that one of those jumps takes its target from
  * @has_indirect_jump: for a switch, or for a tail call through a pointer
  * @image: its file
  */
@@ -41,6 +45,7 @@ struct mem_text {
 	struct u64_table	 jumps;
 	struct u64_table	 exits;
 	struct u64_table	 cases;
+	u64			 jump_regs;
 	bool			 has_indirect_jump;
 	const struct elf_image	*image;
 };
