@@ -93,7 +93,8 @@ def test_only_a_jump_s_register_can_tell_that_it_was_not_taken(perf, code, rest,
 def test_an_atomic_that_a_jump_can_skip_clears_no_line(perf):
     program = assembled(perf, """lock incq (%rdi); plain: nop
         je join; lock incq (%rdi); join: nop
-        lock incq (%rdi); loop: dec %rax; jne loop""")
+        lock incq (%rdi); loop: dec %rax; jne loop
+        nop; idle: dec %rax; jne idle""")
 
     def at(label):
         rec = on_heap(events=s.timer_events())
@@ -104,15 +105,19 @@ def test_an_atomic_that_a_jump_can_skip_clears_no_line(perf):
                        tid=101 + n % 2, cpu=n % 2, period=500000, regs=dict(di=address))
         return rec
 
-    report = perf.report(at("join"))
-    assert report["unattributed"]["causes"]["atomic_or_jump"] == 300
-    assert "75% of the samples may hide sharing" in report["warnings"][0]
-    assert "no line is" not in perf.c2c(at("join")).err
-    done = perf.run("c2c", "diff", "--check", at("plain"), at("join"), ok=False)
-    assert done.returncode == 2 and "gone" not in done.out
+    for hidden in at("join"), at("loop"):
+        report = perf.report(hidden)
+        assert report["unattributed"]["causes"]["atomic_or_jump"] == 300
+        assert "75% of the samples follow an atomic" in report["warnings"][0]
+        for option in "--stdio", "--stats":
+            err = perf.c2c(hidden, option).err
+            assert "follow an atomic" in err and "Nothing to list" not in err
+        for mode in "shared", "time":
+            done = perf.run("c2c", "diff", "--check", "-d", mode, at("plain"), hidden, ok=False)
+            assert done.returncode == 2 and "gone" not in done.out
 
-    assert perf.report(at("loop"))["warnings"] == []
-    assert "gone" in perf.run("c2c", "diff", "--check", at("plain"), at("loop")).out
+    assert perf.report(at("idle"))["warnings"] == []
+    assert "gone" in perf.run("c2c", "diff", "--check", at("plain"), at("idle")).out
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])

@@ -170,8 +170,6 @@ void c2c_session__describe_gap(const struct c2c_session *session, struct paragra
 		paragraph__addf(p, "%s", blind[session->sight]);
 	else if (session->display->unit == C2C_CYCLES && totals->load && !totals->time)
 		paragraph__addf(p, "The loads have no latency. Record with 'perf c2c record'.");
-	else
-		mem_timer__describe_doubt(&session->rec, p);
 }
 
 static bool is_on_heap(const struct c2c_group *group)
@@ -216,7 +214,7 @@ void c2c_session__advise(const struct c2c_session *session, const struct c2c_mod
 	struct paragraph p = { .fp = fp };
 
 	c2c_session__describe_gap(session, &p);
-	if (p.text.len || model->ranking.nr) {
+	if (p.text.len || model->ranking.nr || mem_timer__hides_atomics(&session->rec)) {
 		/* There is nothing to add. */
 	} else if (session->display->needs_shared ? !has_address(session) :
 		   mem_recording__is_timer(&session->rec) && !totals->load && !totals->store) {

@@ -182,6 +182,11 @@ void mem_timer__describe_causes(const struct mem_recording *rec, struct paragrap
 	paragraph__addf(p, ".");
 }
 
+bool mem_timer__hides_atomics(const struct mem_recording *rec)
+{
+	return share(rec, rec->causes[MEM_CAUSE_ATOMIC_OR_JUMP]) >= MIN_AT_ATOMICS;
+}
+
 void mem_timer__describe_remedy(const struct mem_recording *rec, struct paragraph *p)
 {
 	size_t nr;
@@ -201,20 +206,13 @@ void mem_timer__describe_remedy(const struct mem_recording *rec, struct paragrap
 	} else if (share(rec, rec->causes[MEM_CAUSE_NO_REGS]) >= MIN_UNDECODED) {
 		paragraph__addf(p, "Some registers were not recorded.");
 		paragraph__addf(p, " Record with 'perf c2c record --timer'.");
+	} else if (mem_timer__hides_atomics(rec)) {
+		paragraph__addf(p, "%.0f%% of the samples follow an atomic that a jump can skip,",
+				share(rec, rec->causes[MEM_CAUSE_ATOMIC_OR_JUMP]));
+		paragraph__addf(p, " so its data and any sharing of it are hidden. -v lists the");
+		paragraph__addf(p, " code. Put asm volatile(\"nop\") right after that atomic,");
+		paragraph__addf(p, " and record again.");
 	}
-}
-
-void mem_timer__describe_doubt(const struct mem_recording *rec, struct paragraph *p)
-{
-	double doubtful = share(rec, rec->causes[MEM_CAUSE_ATOMIC_OR_JUMP]);
-
-	if (doubtful < MIN_AT_ATOMICS)
-		return;
-
-	paragraph__addf(p, "%.0f%% of the samples may hide sharing: they follow an", doubtful);
-	paragraph__addf(p, " atomic that a jump can skip, so they have no address.");
-	paragraph__addf(p, " -v lists the code.");
-	paragraph__addf(p, " Put asm volatile(\"nop\") right after that atomic, and record again.");
 }
 
 void mem_timer__warn_report(struct evlist *evlist)

@@ -19,8 +19,8 @@ u64 mem_timer__unattributed(const struct mem_recording *rec);
 void mem_timer__describe_causes(const struct mem_recording *rec, struct paragraph *p);
 /* Adds what the user can do about samples that could not be decoded, if there are many. */
 void mem_timer__describe_remedy(const struct mem_recording *rec, struct paragraph *p);
-/* Adds a warning if much of the time may be that of atomics whose address is not sure. */
-void mem_timer__describe_doubt(const struct mem_recording *rec, struct paragraph *p);
+/* Whether much of the time may be that of atomics whose address is not sure. */
+bool mem_timer__hides_atomics(const struct mem_recording *rec);
 
 /* For perf report, which has the samples as they were recorded. */
 void mem_timer__warn_report(struct evlist *evlist);

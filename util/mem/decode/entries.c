@@ -143,6 +143,10 @@ static int follow_exit(struct mem_text *text, struct u64_table *seen, u64 exit)
 		if (insn.is_call || insn.flow <= MEM_FLOW_BRANCH)
 			ahead[nr++] = addr + insn.length;
 	}
+
+	/* What lies behind these was cut off, and another exit may be nearer to it. */
+	if (seen->nr == max_seen)
+		u64_table__exit(seen);
 	return err;
 }
 

@@ -244,12 +244,7 @@ static bool find_last_run(const struct mem_text *text, u64 *addr, struct mem_ins
 /* An atomic that a jump can skip takes most of the samples behind it, but none for sure. */
 static enum mem_cause cause_at_join(const struct mem_text *text, u64 addr)
 {
-	u64 from = jump_to(text, addr) - 1;
 	struct mem_insn insn;
-
-	/* Those at the head of a loop are the loop's. */
-	if (from >= addr && mem_text__decode(text, from, &insn) && insn.flow == MEM_FLOW_BRANCH)
-		return MEM_CAUSE_BRANCH;
 
 	return mem_text__previous(text, &addr, &insn) && insn.locked ? MEM_CAUSE_ATOMIC_OR_JUMP :
 								       MEM_CAUSE_BRANCH;
