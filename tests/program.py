@@ -39,6 +39,12 @@ class Program:
     def source_line(self, address):
         return os.path.basename(output("addr2line", "-e", self.path, hex(address)).split()[0])
 
+    def listing(self, *functions):
+        """The text of each of their instructions, by address."""
+        text = "".join(output("objdump", f"--disassemble={function}", "--no-show-raw-insn",
+                              self.path) for function in functions)
+        return {int(at, 16): insn for at, insn in re.findall(r"^ +(\w+):\t(.*)$", text, re.M)}
+
     def load(self, recording, pid, base=0x555500000000, path=None, data=True):
         """Returns what is added to the file's addresses."""
         base = base if self.movable else 0

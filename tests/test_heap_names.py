@@ -7,7 +7,7 @@ import pytest
 
 import races
 from drivers import HITM, L1
-from program import SOURCES, Program, output
+from program import SOURCES, Program
 from workloads import HEAP, on_heap
 
 two_cpus = pytest.mark.skipif(races.ONE_CPU, reason="sharing needs two CPUs")
@@ -57,10 +57,10 @@ def test_thread_local_variables(perf, compiler):
     (perf.home / "tls.c").write_text("""__thread long first = 1; __thread struct { long a, b; } own;
         void bump(void) { own.b++; } int main(void) { return own.a; }""")
     program = Program.compile(perf.home / "tls.c", perf.home / "tls", compiler=compiler)
-    listing = output("objdump", "--disassemble=bump", "--no-show-raw-insn", program.path)
+    update = min(at for at, insn in program.listing("bump").items() if re.match("add|inc", insn))
     rec = on_heap()
     base = program.load(rec, 100)
-    rec.sample(HEAP + 8, L1, base + int(re.findall(r"(\w+):\t(?:add|inc)", listing)[0], 16))
+    rec.sample(HEAP + 8, L1, base + update)
     assert perf.column(rec, "data_name") == ["own.b"]
 
 

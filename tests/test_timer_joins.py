@@ -16,13 +16,6 @@ pytestmark = pytest.mark.skipif(os.uname().machine != "x86_64", reason="only x86
 VALGRIND_BASE = 0x108000
 
 
-def listing(program, *functions):
-    """The text of each instruction, by address."""
-    return {int(address, 16): text for function in functions for address, text in re.findall(
-        r"^ +(\w+):\t(.*)$", output("objdump", f"--disassemble={function}", "--no-show-raw-insn",
-                                    program.path), re.M)}
-
-
 def predecessors(program):
     trace = output("valgrind", "-q", "--tool=lackey", "--trace-mem=yes", "--log-fd=1", program.path)
     run = [int(address, 16) - VALGRIND_BASE * program.movable
@@ -52,7 +45,7 @@ def blamed(perf, program, addresses, by_jump=True):
 def test_only_an_access_that_surely_ran_is_blamed(perf, compiler, flags):
     program = Program.compile("joins.c", perf.home / "joins", *flags.split(), "-g0",
                               compiler=compiler)
-    code = listing(program, "falls_through", "computed_goto", "cold_path")
+    code = program.listing("falls_through", "computed_goto", "cold_path")
     before = predecessors(program)
     after_atomic = [address for address in code
                     if any(code.get(last, "").startswith("lock") for last in before[address])]
@@ -139,7 +132,7 @@ def test_a_type_must_also_hold_by_way_of_a_jump_table(perf, compiler, other, exp
         }
         int main(void) {}""" % other)
     program = Program.compile(perf.home / "cases.c", perf.home / "prog", compiler=compiler)
-    code = listing(program, "pick")
+    code = program.listing("pick")
     assert any(re.search(r"jmp +\*", text) for text in code.values())
     (atomic,) = (address for address, text in code.items() if text.startswith("lock"))
 

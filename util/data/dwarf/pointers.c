@@ -160,11 +160,6 @@ static struct data_value pointer_to(const struct data_type *pointer, u64 term)
 		      data_value__unknown(term);
 }
 
-static bool is_jumped_to(const struct mem_text *text, u64 addr)
-{
-	return u64_table__get(&text->jumps, addr) || u64_table__get(&text->cases, addr);
-}
-
 /* Moves @addr to the instruction before it, if execution goes on from there. */
 static bool falls_into(const struct mem_text *text, u64 *addr)
 {
@@ -181,7 +176,7 @@ static struct data_value value_stored(struct trace *trace, u64 addr, const struc
 	struct mem_insn insn;
 
 	while (slot->index == MEM_REG_NONE && slot->base < MEM_REG_IP &&
-	       trace->steps++ < MAX_STEPS && !is_jumped_to(text, addr) &&
+	       trace->steps++ < MAX_STEPS && !mem_text__jump_to(text, addr) &&
 	       falls_into(text, &addr) && mem_text__decode(text, addr, &insn) && !insn.is_call &&
 	       !(insn.regs_written & BIT_ULL(slot->base))) {
 		if (!insn.writes)
@@ -319,7 +314,7 @@ static bool is_reached(const struct mem_text *text, u64 addr)
 {
 	struct mem_insn insn;
 
-	while (addr > text->start && !is_jumped_to(text, addr) &&
+	while (addr > text->start && !mem_text__jump_to(text, addr) &&
 	       mem_text__decode(text, addr, &insn) && insn.is_padding) {
 		if (!falls_into(text, &addr))
 			return false;
@@ -393,7 +388,7 @@ static struct data_value value_before(struct trace *trace, u64 addr, u8 reg)
 							     &variable.pointer);)
 			declared = data_value__best(declared, variable);
 
-		if (is_jumped_to(&function->text, addr)) {
+		if (mem_text__jump_to(&function->text, addr)) {
 			made = value_at_join(trace, addr, reg);
 			break;
 		}

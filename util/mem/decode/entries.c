@@ -22,15 +22,6 @@
 /* The instructions that are followed from one exit. */
 #define MAX_DETOUR	SZ_1K
 
-static int add_entry(struct mem_text *text, u64 addr)
-{
-	u64 known = u64_table__get(&text->jumps, addr);
-
-	if (known == MEM_MANY_JUMPS)
-		return 0;
-	return u64_table__add(&text->jumps, addr, MEM_MANY_JUMPS - known);
-}
-
 /* The address that the instruction at @addr reads at or works out, less its registers, or 0. */
 static u64 constant_of(u64 addr, const struct mem_insn *insn)
 {
@@ -90,14 +81,17 @@ int mem_text__find_cases(struct mem_text *text)
 		return 0;
 
 	for (u64 addr = text->start; !err && addr < text->end; addr++) {
+		u64 constant;
+
 		if (!mem_text__is_start(text, addr) || !mem_text__decode(text, addr, &insn))
 			continue;
 
 		if (insn.is_indirect_jump)
 			text->jump_regs |= insn.reads ? MEM_JUMP_BY_MEMORY :
 					   insn.regs_read & GENMASK_ULL(MEM_REG_IP - 1, 0);
-		if (constant_of(addr, &insn))
-			err = u64_table__add(&constants, constant_of(addr, &insn), 1);
+		constant = constant_of(addr, &insn);
+		if (constant)
+			err = u64_table__add(&constants, constant, 1);
 	}
 
 	u64_table__for_each(&constants, slot) {
@@ -127,7 +121,7 @@ static int follow_exit(struct mem_text *text, struct u64_table *seen, u64 exit)
 		struct mem_insn insn;
 
 		if (mem_text__has(text, addr)) {
-			err = add_entry(text, addr);
+			err = mem_text__add_jump(text, addr, MEM_MANY_JUMPS);
 			continue;
 		}
 

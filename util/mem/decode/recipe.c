@@ -142,20 +142,13 @@ static bool walk__will_store(struct walk *walk, const struct address *to)
 	return false;
 }
 
-static u64 jump_to(const struct mem_text *text, u64 addr)
-{
-	if (u64_table__get(&text->cases, addr))
-		return MEM_MANY_JUMPS;
-	return u64_table__get(&text->jumps, addr);
-}
-
 /* Up to the instruction at @addr, from as far back as there is only one way to it. */
 static void walk__up_to(struct walk *walk, const struct mem_text *text, u64 addr)
 {
 	u64 start = addr, before = addr;
 	struct mem_insn insn;
 
-	for (int i = 0; i < MAX_STEPS && !jump_to(text, start); i++) {
+	for (int i = 0; i < MAX_STEPS && !mem_text__jump_to(text, start); i++) {
 		if (!mem_text__previous(text, &before, &insn) || insn.flow != MEM_FLOW_NEXT)
 			break;
 		start = before;
@@ -184,7 +177,7 @@ static bool is_invariant(const struct mem_text *text, u64 head, u64 end,
 /* A comparison and its branch retire as one, so the sample is after the branch. */
 static bool find_comparison(const struct mem_text *text, u64 *branch, struct mem_insn *insn)
 {
-	return insn->flow == MEM_FLOW_BRANCH && !jump_to(text, *branch) &&
+	return insn->flow == MEM_FLOW_BRANCH && !mem_text__jump_to(text, *branch) &&
 	       mem_text__previous(text, branch, insn) && insn->fuses;
 }
 
@@ -195,7 +188,7 @@ static bool find_comparison(const struct mem_text *text, u64 *branch, struct mem
 static bool is_loop_entry(const struct mem_text *text, u64 test, u64 last,
 			  const struct mem_insn *access)
 {
-	u64 from = jump_to(text, test) - 1, addr = test;
+	u64 from = mem_text__jump_to(text, test) - 1, addr = test;
 	struct mem_insn insn;
 
 	if (!mem_text__decode(text, from, &insn) || insn.flow != MEM_FLOW_JUMP || insn.is_call)
@@ -225,7 +218,7 @@ static u64 telling_regs(const struct mem_text *text, u64 addr)
 /* Moves @addr to the instruction that ran before it. Fails if that could be several. */
 static bool find_last_run(const struct mem_text *text, u64 *addr, struct mem_insn *insn)
 {
-	u64 head = *addr, jump = jump_to(text, head);
+	u64 head = *addr, jump = mem_text__jump_to(text, head);
 
 	if (!jump || telling_regs(text, head))
 		return mem_text__previous(text, addr, insn) &&

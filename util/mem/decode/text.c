@@ -118,16 +118,23 @@ const u8 *mem_text__data(const struct mem_text *text, u64 addr, size_t *size)
 }
 #endif /* HAVE_LIBELF_SUPPORT */
 
-static int add_jump(struct mem_text *text, u64 from, const struct mem_insn *insn)
+int mem_text__add_jump(struct mem_text *text, u64 target, u64 source)
 {
-	u64 target = from + insn->target, known = u64_table__get(&text->jumps, target);
+	u64 known = u64_table__get(&text->jumps, target);
 
-	if (!mem_text__has(text, target))
-		return insn->is_call ? 0 : u64_table__add(&text->exits, target, 1);
 	if (known == MEM_MANY_JUMPS)
 		return 0;
 
-	return u64_table__add(&text->jumps, target, known ? MEM_MANY_JUMPS - known : from + 1);
+	return u64_table__add(&text->jumps, target, known ? MEM_MANY_JUMPS - known : source);
+}
+
+static int add_jump(struct mem_text *text, u64 from, const struct mem_insn *insn)
+{
+	u64 target = from + insn->target;
+
+	if (mem_text__has(text, target))
+		return mem_text__add_jump(text, target, from + 1);
+	return insn->is_call ? 0 : u64_table__add(&text->exits, target, 1);
 }
 
 int mem_text__sweep(struct mem_text *text)
@@ -173,6 +180,13 @@ bool mem_text__decode(const struct mem_text *text, u64 addr, struct mem_insn *in
 bool mem_text__is_start(const struct mem_text *text, u64 addr)
 {
 	return mem_text__has(text, addr) && test_bit(addr - text->start, text->starts);
+}
+
+u64 mem_text__jump_to(const struct mem_text *text, u64 addr)
+{
+	if (u64_table__get(&text->cases, addr))
+		return MEM_MANY_JUMPS;
+	return u64_table__get(&text->jumps, addr);
 }
 
 bool mem_text__previous(const struct mem_text *text, u64 *addr, struct mem_insn *insn)

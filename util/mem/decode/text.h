@@ -85,8 +85,13 @@ int mem_text__sweep(struct mem_text *text);
 void mem_text__exit(struct mem_text *text);
 
 bool mem_text__decode(const struct mem_text *text, u64 addr, struct mem_insn *insn);
-/* These two are for after the sweep. */
+/* Notes a way to @target. @source is a value for &mem_text.jumps. Returns 0 or -ENOMEM. */
+int mem_text__add_jump(struct mem_text *text, u64 target, u64 source);
+
+/* The rest are for after the sweep. */
 bool mem_text__is_start(const struct mem_text *text, u64 addr);
+/* As in &mem_text.jumps, but MEM_MANY_JUMPS for a case. 0 if nothing jumps there. */
+u64 mem_text__jump_to(const struct mem_text *text, u64 addr);
 /* Moves @addr back to the instruction that ends there, if there is one. */
 bool mem_text__previous(const struct mem_text *text, u64 *addr, struct mem_insn *insn);
 
