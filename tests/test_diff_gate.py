@@ -380,3 +380,44 @@ def test_a_comment_has_each_regression_and_no_link(perf):
     assert "www." not in comment and ":b:" not in comment
     done = perf.run("c2c", "diff", "--format", "markdown", before, "absent", ok=False)
     assert done.out.startswith("Cannot tell")
+
+
+def small_heap(program, grows_at=None, hitms=200, buffer=0):
+    """A first brk() is recorded as //anon, and the next as [heap] from the same address."""
+    rec = s.Recording()
+    rec.process(100, threads=(101, 102))
+    rec.mmap(100, HEAP, 0x21000)
+    rec.mmap(100, 0x30000000, 1 << 20)
+    base = program.load(rec, 100)
+    for i in range(200):
+        if i == grows_at:
+            rec.mmap(100, HEAP, 0x42000, "[heap]")
+        tid = 101 + i % 2
+        for line, function in enumerate(("tally", "scan", "drop")):
+            rec.sample(HEAP + 64 * line, HITM if i < hitms else L1,
+                       base + program.symbols[function], tid=tid)
+        if i < buffer:
+            rec.sample(0x30000000, HITM, base + program.symbols["work"], tid=tid)
+    return rec
+
+
+@pytest.mark.parametrize("by", ["line", "page", "object", "map", "site", "type"])
+@pytest.mark.parametrize("grows_at", [None, 150])
+def test_a_heap_is_the_same_before_it_has_its_name(perf, counters, by, grows_at):
+    sides = small_heap(counters, grows_at), small_heap(counters, 0)
+    for before, after in sides, sides[::-1]:
+        status, diff = check(perf, before, after, "--group-by", by)
+        assert (status, {change for _, change in changes(diff)}) == (0, {"same"})
+
+
+def test_an_unnamed_heap_is_still_judged(perf, counters):
+    status, diff = check(perf, small_heap(counters, 0, hitms=40), small_heap(counters),
+                         "--group-by", "object")
+    assert (status, {change for _, change in changes(diff)}) == (1, {"worse"})
+    assert sum(group["before"]["cache"] for group in diff["groups"]) == 3 * (200 - 40)
+
+
+def test_other_anonymous_memory_leaves_the_heap_its_name(perf, counters):
+    diff = perf.diff(*(small_heap(counters, 0, buffer=100) for _ in range(2)), "--group-by", "map")
+    assert [name.split(" (")[0] for name, _ in changes(diff)] == ["[heap]",
+                                                                  "[anon] touched by work"]

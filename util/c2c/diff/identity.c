@@ -10,6 +10,7 @@
 #include <string.h>
 #include <linux/zalloc.h>
 
+#include "c2c/diff/heap.h"
 #include "c2c/diff/identity.h"
 #include "c2c/diff/source.h"
 #include "data/symbols.h"
@@ -294,6 +295,13 @@ static struct c2c_identity *find_by_source(struct c2c_identities *ids, int side,
 	return identity;
 }
 
+/* Whether a sample on a named mapping is known by that name. */
+static bool by_map_name(const struct c2c_identities *ids, int side, const struct mem_sample *sample)
+{
+	return !by_address(ids->sides[side].grouping) &&
+	       !(ids->heap_by_source && mem_region__is_heap(mem_sample__region(sample)));
+}
+
 static struct c2c_identity *find_data(struct c2c_identities *ids, int side,
 				      const struct mem_sample *sample, const struct data_ref *ref)
 {
@@ -326,7 +334,7 @@ static struct c2c_identity *find_data(struct c2c_identities *ids, int side,
 		return identity;
 	}
 
-	if (!by_address(grouping) && (kind == DATA_FILE || kind == DATA_NAMED_MAP))
+	if ((kind == DATA_FILE || kind == DATA_NAMED_MAP) && by_map_name(ids, side, sample))
 		return findnew(ids, object->string);
 
 	if (by_address(grouping) && is_data_file(ref)) {
@@ -405,7 +413,7 @@ static s64 symbol_string(struct c2c_identities *ids, int side, const struct mem_
 	if (symbol)
 		name = symbol->name;
 	else if (ref.object->kind == DATA_ANONYMOUS ||
-		 (ref.object->kind == DATA_NAMED_MAP && by_address(own->grouping)))
+		 (ref.object->kind == DATA_NAMED_MAP && !by_map_name(ids, side, sample)))
 		name = function->sym ? function->sym->name : NULL;
 	else
 		name = NULL;
@@ -493,6 +501,15 @@ int c2c_identities__init(struct c2c_identities *ids, struct c2c_groups *grouping
 	ids->sides[C2C_AFTER].grouping = groupings[C2C_AFTER];
 	ids->by_allocation = groupings[C2C_BEFORE]->names.rec->heap.recorded &&
 			     groupings[C2C_AFTER]->names.rec->heap.recorded;
+
+	for (int i = 0; i < C2C_NR_SIDES; i++) {
+		int unnamed = groupings[i]->by->object && !by_address(groupings[i]) ?
+			      c2c_groups__has_unnamed_heap(groupings[i], count) : 0;
+
+		if (unnamed < 0)
+			return unnamed;
+		ids->heap_by_source |= unnamed;
+	}
 	return survey(ids, C2C_BEFORE, count) ?: survey(ids, C2C_AFTER, count);
 }
 

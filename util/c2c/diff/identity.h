@@ -99,6 +99,7 @@ struct c2c_identity_side {
  * @counted: the strings of the symbols that have a counted sample on either side
  * @by_function: how many samples count in each, on both sides, by the string of its symbol
  * @by_allocation: both recordings have their allocations
+ * @heap_by_source: [heap] is matched as anonymous memory is, since it may be that on one side
  */
 struct c2c_identities {
 	struct c2c_identity_side sides[C2C_NR_SIDES];
@@ -108,6 +109,7 @@ struct c2c_identities {
 	struct u64_table	 counted;
 	struct u64_table	 by_function;
 	bool			 by_allocation;
+	bool			 heap_by_source;
 };
 
 int c2c_identities__init(struct c2c_identities *ids, struct c2c_groups *groupings[C2C_NR_SIDES],
