@@ -382,9 +382,16 @@ def test_a_comment_has_each_regression_and_no_link(perf):
     assert done.out.startswith("Cannot tell")
 
 
-def small_heap(program, grows_at=None, hitms=200, buffer=0):
+def small_heap(program, grows_at=None, hitms=(200, 200, 200), buffer=None, stray=False):
     """A first brk() is recorded as //anon, and the next as [heap] from the same address."""
     rec = s.Recording()
+    if stray:
+        rec.process(100, "launcher")
+        rec.mmap(100, 0x7000000, 0x42000, "[heap]")
+        rec.sample(0x7000000, L1)
+        rec.process(200, "helper")
+        rec.mmap(200, 0x7f0000000000, 1 << 20)
+        rec.sample(0x7f0000000000, HITM, pid=200)
     rec.process(100, threads=(101, 102))
     rec.mmap(100, HEAP, 0x21000)
     rec.mmap(100, 0x30000000, 1 << 20)
@@ -394,30 +401,38 @@ def small_heap(program, grows_at=None, hitms=200, buffer=0):
             rec.mmap(100, HEAP, 0x42000, "[heap]")
         tid = 101 + i % 2
         for line, function in enumerate(("tally", "scan", "drop")):
-            rec.sample(HEAP + 64 * line, HITM if i < hitms else L1,
+            rec.sample(HEAP + 64 * line, HITM if i < hitms[line] else L1,
                        base + program.symbols[function], tid=tid)
-        if i < buffer:
-            rec.sample(0x30000000, HITM, base + program.symbols["work"], tid=tid)
+        if buffer:
+            rec.sample(0x30000000, HITM, base + program.symbols[buffer], tid=tid)
     return rec
 
 
 @pytest.mark.parametrize("by", ["line", "page", "object", "map", "site", "type"])
-@pytest.mark.parametrize("grows_at", [None, 150])
-def test_a_heap_is_the_same_before_it_has_its_name(perf, counters, by, grows_at):
-    sides = small_heap(counters, grows_at), small_heap(counters, 0)
+@pytest.mark.parametrize("grows_at, stray", [(None, False), (None, True), (150, False)])
+def test_a_heap_is_the_same_before_it_has_its_name(perf, counters, by, grows_at, stray):
+    sides = small_heap(counters, grows_at, stray=stray), small_heap(counters, 0, stray=stray)
     for before, after in sides, sides[::-1]:
         status, diff = check(perf, before, after, "--group-by", by)
         assert (status, {change for _, change in changes(diff)}) == (0, {"same"})
 
 
 def test_an_unnamed_heap_is_still_judged(perf, counters):
-    status, diff = check(perf, small_heap(counters, 0, hitms=40), small_heap(counters),
+    status, diff = check(perf, small_heap(counters, hitms=(40, 40, 0)), small_heap(counters, 0),
                          "--group-by", "object")
-    assert (status, {change for _, change in changes(diff)}) == (1, {"worse"})
-    assert sum(group["before"]["cache"] for group in diff["groups"]) == 3 * (200 - 40)
+    assert (status, changes(diff)) == (1, [("[heap]", "worse")])
+    assert diff["groups"][0]["before"]["cache"] == 3 * 200 - 80
 
 
-def test_other_anonymous_memory_leaves_the_heap_its_name(perf, counters):
-    diff = perf.diff(*(small_heap(counters, 0, buffer=100) for _ in range(2)), "--group-by", "map")
-    assert [name.split(" (")[0] for name, _ in changes(diff)] == ["[heap]",
-                                                                  "[anon] touched by work"]
+@pytest.mark.parametrize("buffer", ["work", "scan"])
+def test_other_anonymous_memory_stays_apart_from_the_heap(perf, counters, buffer):
+    diff = perf.diff(small_heap(counters, 0, buffer=buffer), small_heap(counters, 0, buffer=buffer),
+                     "--group-by", "map")
+    assert [(group["name"].split(" (")[0], group["count"]["after"]) for group in diff["groups"]] \
+        == [("[heap]", 600), (f"[anon] touched by {buffer}", 200)]
+
+
+def test_a_stray_anonymous_sample_leaves_the_heap_whole(perf, counters):
+    status, diff = check(perf, small_heap(counters, 0, (200, 50, 0)),
+                         small_heap(counters, 0, (50, 200, 0), stray=True), "--group-by", "object")
+    assert status == 0 and ("[heap]", "same") in changes(diff)

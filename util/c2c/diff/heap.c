@@ -3,52 +3,109 @@
 #include <string.h>
 
 #include "c2c/diff/heap.h"
-#include "c2c/group-by/grouping.h"
+#include "c2c/diff/identity.h"
 #include "dso.h"
 #include "map.h"
 
-bool mem_region__is_heap(const struct mem_region *region)
+static bool is_named_heap(const struct data_ref *ref)
 {
-	return region->map && !strcmp(dso__long_name(map__dso(region->map)), "[heap]");
+	return ref->object->kind == DATA_NAMED_MAP &&
+	       !strcmp(data_object__name(ref->object), C2C_HEAP_NAME);
 }
 
-/* Fills @starts with where the heap of each process begins, by its PID. */
-static int find_heaps(const struct mem_resolver *resolver, struct u64_table *starts)
+/* A heap keeps its start as it grows. */
+static bool is_surely_heap(const struct c2c_heap *heap, const struct mem_sample *sample,
+			   const struct data_ref *ref)
 {
+	return is_named_heap(ref) ||
+	       (ref->object->kind == DATA_ANONYMOUS &&
+		u64_table__get(&heap->starts, mem_sample__region(sample)->start));
+}
+
+static int counts_on_named_heap(struct c2c_groups *grouping, c2c_count_fn count)
+{
+	struct data_ref ref;
+
+	mem_log__for_each(grouping->keys.log, sample) {
+		if (!count(&mem_sample__source(&sample)->stats))
+			continue;
+		if (grouping->by->object(grouping, &sample, &ref))
+			return -ENOMEM;
+		if (is_named_heap(&ref))
+			return 1;
+	}
+	return 0;
+}
+
+static int survey(struct c2c_identities *ids, int side)
+{
+	struct c2c_groups *grouping = ids->sides[side].grouping;
+	struct c2c_heap *heap = &ids->sides[side].heap;
+	const struct mem_log *log = grouping->keys.log;
 	struct mem_region *region;
 
-	id_pool__for_each(&resolver->regions, region) {
-		if (mem_region__is_heap(region) && !u64_table__get(starts, region->pid) &&
-		    u64_table__add(starts, region->pid, region->start))
+	id_pool__for_each(&log->resolver->regions, region) {
+		if (region->map && !strcmp(dso__long_name(map__dso(region->map)), C2C_HEAP_NAME) &&
+		    u64_table__add(&heap->starts, region->start, 1))
+			return -ENOMEM;
+	}
+
+	mem_log__for_each(log, sample) {
+		struct c2c_identity *code;
+		struct u64_table *users;
+		struct data_ref ref;
+
+		if (grouping->by->object(grouping, &sample, &ref))
+			return -ENOMEM;
+
+		if (is_surely_heap(heap, &sample, &ref))
+			users = &heap->users;
+		else if (ref.object->kind == DATA_ANONYMOUS)
+			users = &heap->anonymous_users;
+		else
+			continue;
+
+		code = c2c_identities__code(ids, side, mem_sample__site(&sample));
+		if (!code || u64_table__add(users, code->id, 1))
 			return -ENOMEM;
 	}
 	return 0;
 }
 
-static int may_be_unnamed_heap(struct c2c_groups *grouping, const struct u64_table *starts,
-			       const struct mem_sample *sample)
+int c2c_identities__survey_heaps(struct c2c_identities *ids, c2c_count_fn count)
 {
-	const struct mem_region *region = mem_sample__region(sample);
-	u64 start = u64_table__get(starts, region->pid);
-	struct data_ref ref;
+	int counts = counts_on_named_heap(ids->sides[C2C_BEFORE].grouping, count) ?:
+		     counts_on_named_heap(ids->sides[C2C_AFTER].grouping, count);
 
-	if (start && start != region->start)
-		return 0;
-	return grouping->by->object(grouping, sample, &ref) ?: ref.object->kind == DATA_ANONYMOUS;
+	if (counts <= 0)
+		return counts;
+	return survey(ids, C2C_BEFORE) ?: survey(ids, C2C_AFTER);
 }
 
-int c2c_groups__has_unnamed_heap(struct c2c_groups *grouping, c2c_count_fn count)
+void c2c_heap__exit(struct c2c_heap *heap)
 {
-	const struct mem_log *log = grouping->keys.log;
-	struct u64_table starts = { .nr = 0 };
-	int ret = find_heaps(log->resolver, &starts);
+	u64_table__exit(&heap->starts);
+	u64_table__exit(&heap->users);
+	u64_table__exit(&heap->anonymous_users);
+}
 
-	mem_log__for_each(log, sample) {
-		if (ret)
-			break;
-		if (count(&mem_sample__source(&sample)->stats))
-			ret = may_be_unnamed_heap(grouping, &starts, &sample);
-	}
-	u64_table__exit(&starts);
-	return ret;
+int c2c_identities__is_heap(struct c2c_identities *ids, int side, const struct mem_sample *sample,
+			    const struct data_ref *ref)
+{
+	const struct c2c_heap *own = &ids->sides[side].heap, *other = &ids->sides[!side].heap;
+	struct c2c_identity *code;
+
+	if (is_surely_heap(own, sample, ref))
+		return 1;
+	if (ref->object->kind != DATA_ANONYMOUS || !other->users.nr)
+		return 0;
+
+	code = c2c_identities__code(ids, side, mem_sample__site(sample));
+	if (!code)
+		return -ENOMEM;
+
+	/* Code that touches both kinds of memory does not tell which of them this is. */
+	return u64_table__get(&other->users, code->id) &&
+	       !u64_table__get(&other->anonymous_users, code->id) &&
+	       !u64_table__get(&own->users, code->id);
 }

@@ -10,7 +10,6 @@
 #include <string.h>
 #include <linux/zalloc.h>
 
-#include "c2c/diff/heap.h"
 #include "c2c/diff/identity.h"
 #include "c2c/diff/source.h"
 #include "data/symbols.h"
@@ -295,11 +294,11 @@ static struct c2c_identity *find_by_source(struct c2c_identities *ids, int side,
 	return identity;
 }
 
-/* Whether a sample on a named mapping is known by that name. */
-static bool by_map_name(const struct c2c_identities *ids, int side, const struct mem_sample *sample)
+static struct c2c_identity *findnew_heap(struct c2c_identities *ids)
 {
-	return !by_address(ids->sides[side].grouping) &&
-	       !(ids->heap_by_source && mem_region__is_heap(mem_sample__region(sample)));
+	if (!ids->heap)
+		ids->heap = findnew(ids, string_ids__getf(&ids->strings, "heap"));
+	return ids->heap;
 }
 
 static struct c2c_identity *find_data(struct c2c_identities *ids, int side,
@@ -309,6 +308,7 @@ static struct c2c_identity *find_data(struct c2c_identities *ids, int side,
 	enum data_kind kind = ref->object->kind;
 	struct object_fields *object = findnew_object(ids, side, ref);
 	struct c2c_identity *identity;
+	int is_heap;
 	u64 block;
 
 	if (!object)
@@ -334,7 +334,11 @@ static struct c2c_identity *find_data(struct c2c_identities *ids, int side,
 		return identity;
 	}
 
-	if ((kind == DATA_FILE || kind == DATA_NAMED_MAP) && by_map_name(ids, side, sample))
+	is_heap = by_address(grouping) ? 0 : c2c_identities__is_heap(ids, side, sample, ref);
+	if (is_heap)
+		return is_heap < 0 ? NULL : findnew_heap(ids);
+
+	if (!by_address(grouping) && (kind == DATA_FILE || kind == DATA_NAMED_MAP))
 		return findnew(ids, object->string);
 
 	if (by_address(grouping) && is_data_file(ref)) {
@@ -384,7 +388,8 @@ struct c2c_identity *c2c_identities__find(struct c2c_identities *ids, int side,
 		const char *kind = grouping->by->kind ? grouping->by->kind(grouping, sample, &ref) :
 							NULL;
 
-		identity->name = kind ?: data_object__name(ref.object);
+		identity->name = identity == ids->heap ? C2C_HEAP_NAME :
+							 kind ?: data_object__name(ref.object);
 		identity->data = ref;
 		identity->symbol = find_symbol(grouping, sample, &ref, &identity->image);
 	}
@@ -403,17 +408,22 @@ static s64 symbol_string(struct c2c_identities *ids, int side, const struct mem_
 	const struct data_image *image;
 	struct data_ref ref;
 	const char *name;
+	int is_heap;
 
 	if (!by_address(own->grouping) && own->grouping->by != &c2c_by_object)
 		return 0;
 	if (c2c_groups__data(own->grouping, sample, &ref))
 		return -ENOMEM;
 
+	is_heap = by_address(own->grouping) ? 0 : c2c_identities__is_heap(ids, side, sample, &ref);
+	if (is_heap)
+		return is_heap < 0 ? is_heap : 0;
+
 	symbol = find_symbol(own->grouping, sample, &ref, &image);
 	if (symbol)
 		name = symbol->name;
 	else if (ref.object->kind == DATA_ANONYMOUS ||
-		 (ref.object->kind == DATA_NAMED_MAP && !by_map_name(ids, side, sample)))
+		 (ref.object->kind == DATA_NAMED_MAP && by_address(own->grouping)))
 		name = function->sym ? function->sym->name : NULL;
 	else
 		name = NULL;
@@ -496,21 +506,18 @@ static int survey(struct c2c_identities *ids, int side, c2c_count_fn count)
 int c2c_identities__init(struct c2c_identities *ids, struct c2c_groups *groupings[C2C_NR_SIDES],
 			 c2c_count_fn count)
 {
+	int err;
+
 	memset(ids, 0, sizeof(*ids));
 	ids->sides[C2C_BEFORE].grouping = groupings[C2C_BEFORE];
 	ids->sides[C2C_AFTER].grouping = groupings[C2C_AFTER];
 	ids->by_allocation = groupings[C2C_BEFORE]->names.rec->heap.recorded &&
 			     groupings[C2C_AFTER]->names.rec->heap.recorded;
 
-	for (int i = 0; i < C2C_NR_SIDES; i++) {
-		int unnamed = groupings[i]->by->object && !by_address(groupings[i]) ?
-			      c2c_groups__has_unnamed_heap(groupings[i], count) : 0;
-
-		if (unnamed < 0)
-			return unnamed;
-		ids->heap_by_source |= unnamed;
-	}
-	return survey(ids, C2C_BEFORE, count) ?: survey(ids, C2C_AFTER, count);
+	err = survey(ids, C2C_BEFORE, count) ?: survey(ids, C2C_AFTER, count);
+	if (err || by_address(groupings[C2C_BEFORE]) || !groupings[C2C_BEFORE]->by->object)
+		return err;
+	return c2c_identities__survey_heaps(ids, count);
 }
 
 void c2c_identities__exit(struct c2c_identities *ids)
@@ -531,6 +538,7 @@ void c2c_identities__exit(struct c2c_identities *ids)
 		u64_table__exit(&side->file_blocks);
 		u64_table__exit(&side->code_offsets);
 		u64_table__exit(&side->builds);
+		c2c_heap__exit(&side->heap);
 	}
 	string_ids__exit(&ids->strings);
 	u64_table__exit(&ids->by_string);

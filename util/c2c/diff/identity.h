@@ -7,6 +7,7 @@
 #define __PERF_C2C_DIFF_IDENTITY_H
 
 #include "c2c/diff/change.h"
+#include "c2c/diff/heap.h"
 #include "c2c/model.h"
 #include "string-ids.h"
 
@@ -72,6 +73,7 @@ struct c2c_identity {
  * @file_blocks: counts
  * @code_offsets: those of its code without symbols
  * @builds: the build IDs of that code
+ * @heap: which code touches it
  * @nr_counted: the samples that the mode counts
  * @nr_bare: those of them in a program without symbols, or in a missing file
  * @bare_file: the last such
@@ -85,6 +87,7 @@ struct c2c_identity_side {
 	struct u64_table	 file_blocks;
 	struct u64_table	 code_offsets;
 	struct u64_table	 builds;
+	struct c2c_heap		 heap;
 	u64			 nr_counted;
 	u64			 nr_bare;
 	const char		*bare_file;
@@ -98,8 +101,8 @@ struct c2c_identity_side {
  * @all: by ID
  * @counted: the strings of the symbols that have a counted sample on either side
  * @by_function: how many samples count in each, on both sides, by the string of its symbol
+ * @heap: that of the heap as a whole, or NULL
  * @by_allocation: both recordings have their allocations
- * @heap_by_source: [heap] is matched as anonymous memory is, since it may be that on one side
  */
 struct c2c_identities {
 	struct c2c_identity_side sides[C2C_NR_SIDES];
@@ -108,8 +111,8 @@ struct c2c_identities {
 	struct id_pool		 all;
 	struct u64_table	 counted;
 	struct u64_table	 by_function;
+	struct c2c_identity	*heap;
 	bool			 by_allocation;
-	bool			 heap_by_source;
 };
 
 int c2c_identities__init(struct c2c_identities *ids, struct c2c_groups *groupings[C2C_NR_SIDES],
