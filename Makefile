@@ -25,7 +25,7 @@ test-lts: ## run the tests of the core features against Linux 6.12
 	@BASE=6.12 scripts/test
 
 test-upstream: ## run all of perf test, and fail where only stock perf passes
-	@UPSTREAM=all TESTS=tests/test_perf_suites.py scripts/test
+	@UPSTREAM=all TESTS=tests/project/test_perf_suites.py scripts/test
 
 fuzz: ## read RUNS (10000) damaged recordings and programs under ASan and UBSan
 	@scripts/fuzz

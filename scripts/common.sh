@@ -12,6 +12,8 @@ prefix=${PREFIX:-/usr/local}
 jobs=${JOBS:-$(nproc)}
 # The distribution's Python sees the distribution's pytest and mypy.
 python=/usr/bin/python3
+# The demo, the fuzzer and the benchmarks write recordings with the tests' library.
+export PYTHONPATH=$top/tests/lib
 # No test or benchmark may ask the user's servers for debug files.
 unset DEBUGINFOD_URLS
 # For builds that are only checked: no optimisation, no vendor events, and no warning.

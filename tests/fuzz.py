@@ -16,8 +16,8 @@ from pathlib import Path
 import damaged_elf
 import synthetic as s
 from drivers import HITM
+from dump_fields import EVERY
 from program import Program
-from test_dump import EVERY
 from workloads import HEAP, counting, scattered
 
 SECONDS = 20

@@ -6,7 +6,7 @@ import subprocess
 from array import array
 
 import allocations
-import bench_program
+import real_code
 from drivers import HITM, L1, LOCAL_DRAM, REMOTE_DRAM, REMOTE_HITM, STORE
 from synthetic import (C2C_RECORD, CALLCHAIN, MEMORY_BLOCK, PRIVATE, Recording, intel_events,
                        timer_events)
@@ -28,7 +28,7 @@ def server(events=None, cpus=64, nodes=2, threads=None):
     rec = Recording(events, cpus=cpus, nodes={n: range(n * per_node, min(cpus, (n + 1) * per_node))
                                               for n in range(min(nodes, cpus))})
     rec.process(PID, "bench", range(PID + 1, PID + 1 + (threads or cpus)))
-    rec.mmap(PID, TEXT, 1 << 22, bench_program.library(), prot=5, inode=1)
+    rec.mmap(PID, TEXT, 1 << 22, real_code.library(), prot=5, inode=1)
     rec.mmap(PID, HOT, 1 << 20)
     rec.mmap(PID, COLD, COLD_LINES * 64)
     return rec
@@ -52,7 +52,7 @@ def pebs(rec, cpu, time, ip, addr, source, weight, thread=None, extra=0):
 
 
 def plain(samples, cold=True, ip_bits=0, threads=None, **machine):
-    rec, code = server(threads=threads, **machine), bench_program.library_functions()
+    rec, code = server(threads=threads, **machine), real_code.library_functions()
     bits = random.Random(1).getrandbits
 
     def sample(cpu, time):
@@ -86,7 +86,7 @@ def repeated(samples, times, **machine):
 
 
 def timer(samples):
-    rec, (loads, stores) = server(timer_events()), bench_program.library_accesses()
+    rec, (loads, stores) = server(timer_events()), real_code.library_accesses()
     bits = random.Random(1).getrandbits
 
     def sample(cpu, time):
@@ -103,7 +103,7 @@ def timer(samples):
 
 def heap(samples, blocks):
     """Two allocations on each hot line, and `blocks` that cover the cold ones."""
-    (rec, data), code = plain(samples), bench_program.library_functions()
+    (rec, data), code = plain(samples), real_code.library_functions()
     rng, size = random.Random(4), COLD_LINES // blocks * 64
     stacks = [[TEXT + ip for ip in rng.sample(code, 8)] for _ in range(1000)]
     for start, length in [(HOT + n * 32, 32) for n in range(2 * HOT_LINES)] + \
@@ -115,7 +115,7 @@ def heap(samples, blocks):
 def chains(samples, distinct, lines=20, depth=127):
     """A chain always ends in the same access. No two have more in common than by chance."""
     rec = server(intel_events(C2C_RECORD | CALLCHAIN))
-    code = [TEXT + ip for ip in bench_program.library_functions()]
+    code = [TEXT + ip for ip in real_code.library_functions()]
     rng = random.Random(1)
     pool = [struct.pack(f"<{depth + 2}Q", depth + 1, USER_CONTEXT, code[n % (8 * lines)],
                         *rng.choices(code, k=depth - 1)) for n in range(distinct)]
@@ -132,7 +132,7 @@ def chains(samples, distinct, lines=20, depth=127):
 
 def mappings(count, files=True, flags=PRIVATE):
     """From the top down, as the kernel places them. Half of the samples fall in them."""
-    rec, code = server(), bench_program.library_functions()
+    rec, code = server(), real_code.library_functions()
     bits, top = random.Random(1).getrandbits, COLD - (1 << 40)
     for n in range(count):
         rec.mmap(PID, top - n * 4 * PAGE, 2 * PAGE, f"/srv/segment-{n}" if files else "//anon",
@@ -149,7 +149,7 @@ def mappings(count, files=True, flags=PRIVATE):
 def code_addresses(count):
     """Each sample is from another byte of the C library, and so is a row of the report."""
     rec, rng = server(), random.Random(1)
-    first = TEXT + min(bench_program.library_functions())
+    first = TEXT + min(real_code.library_functions())
     ips, bits = iter(rng.sample(range(first, first + count), count)), rng.getrandbits
 
     def sample(cpu, time):
@@ -161,13 +161,13 @@ def code_addresses(count):
 def large_program(samples, path):
     """Half of the hot lines are variables and half are on the heap, with code from all units."""
     if not path.exists():
-        bench_program.link_large(path)
+        real_code.link_large(path)
     rec, rng = server(), random.Random(1)
-    for offset, addr, size, is_code in bench_program.segments(path):
+    for offset, addr, size, is_code in real_code.segments(path):
         rec.mmap(PID, LARGE + addr // PAGE * PAGE, -((addr % PAGE + size) // -PAGE) * PAGE,
                  str(path), offset // PAGE * PAGE, 5 if is_code else 3, inode=2)
-    variables = [LARGE + addr for addr in bench_program.services(path)]
-    code, bits = bench_program.field_accesses(path), rng.getrandbits
+    variables = [LARGE + addr for addr in real_code.services(path)]
+    code, bits = real_code.field_accesses(path), rng.getrandbits
     near = [(ip, offset) for ip, offset in code if offset < 64]
     lines = [addr // 64 * 64 + 64 for addr in rng.sample(variables, HOT_LINES // 2)] + \
         [HOT + n * 256 for n in range(HOT_LINES // 2)]

@@ -4,49 +4,14 @@ import os
 import pty
 import re
 import subprocess
-import time
 
 import pytest
 
-import bench_shapes
+import shapes
 import races
 import synthetic as s
 from drivers import HITM, L1, LOCAL_DRAM, STORE
 from workloads import HEAP, TEXT, counting, many_rows, on_heap
-
-
-class Terminal:
-    def __init__(self, perf):
-        self.perf = perf
-
-    def tmux(self, *args):
-        return subprocess.run(["tmux", "-S", "tmux.sock", "-f", "/dev/null", *args], text=True,
-                              cwd=self.perf.home, env=self.perf.env, capture_output=True).stdout
-
-    def start(self, recording, options=""):
-        if recording:
-            recording.write(self.perf.home / "perf.data")
-        self.tmux("new-session", "-d", "-x", "240", "-y", "40",
-                  f"{self.perf.program} c2c report {options}; echo status $?; sleep 60")
-        return self.expect("Shared Data Cache Line Table.*\n(.*\n)+.*help")
-
-    def expect(self, pattern):
-        deadline = time.monotonic() + 30
-        while not re.search(pattern, screen := self.tmux("capture-pane", "-p")):
-            assert time.monotonic() < deadline, f"no {pattern!r} in:\n{screen}"
-            time.sleep(0.05)
-        return screen
-
-    def press(self, key, pattern):
-        self.tmux("send-keys", key)
-        return self.expect(pattern)
-
-
-@pytest.fixture
-def terminal(perf):
-    terminal = Terminal(perf)
-    yield terminal
-    terminal.tmux("kill-server")
 
 
 @pytest.mark.core
@@ -125,7 +90,7 @@ def test_the_advice_for_an_empty_table_outlasts_the_tui(terminal):
 @pytest.mark.parametrize("tui", [False, True])
 def test_a_long_read_shows_progress_on_a_terminal_only(perf, tui):
     path = perf.home / "large.data"
-    bench_shapes.write(path, *bench_shapes.plain(120000, cold=False))
+    shapes.write(path, *shapes.plain(120000, cold=False))
     assert perf.c2c(path, "--stats").err == ""
 
     ours, theirs = pty.openpty()

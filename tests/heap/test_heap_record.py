@@ -15,7 +15,7 @@ import synthetic as s
 from allocations import BY_MALLOC, BY_MMAP, BY_NEW, NEVER
 from drivers import L1
 from program import Program, output
-from test_record import fake_pmus
+from harness import fake_pmus
 
 Use = namedtuple("Use", "name pid tid start size line")
 ALLOCATORS = {"jemalloc": "libjemalloc.so.2", "tcmalloc": "libtcmalloc_minimal.so.4"}

@@ -1,25 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 """Getting the source, applying the series, exporting it and moving it, in copies of the project."""
-import os
 import re
 import shutil
-import subprocess
 
 import pytest
 
-from conftest import TOP, TREE
+from harness import ENV, TOP, TREE, sh
 
-ENV = {**os.environ, "GIT_CONFIG_GLOBAL": "/dev/null", "GIT_AUTHOR_NAME": "test",
-       "GIT_AUTHOR_EMAIL": "test@localhost", "GIT_COMMITTER_NAME": "test",
-       "GIT_COMMITTER_EMAIL": "test@localhost"}
 PATCHES = sorted(path.name for path in (TOP / "patches").glob("*.patch"))
-
-
-def sh(command, cwd, ok=True, **env):
-    done = subprocess.run(["bash", "-ec", command], cwd=cwd, env={**ENV, **env}, text=True,
-                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-    assert (done.returncode == 0) == ok, done.stdout
-    return done.stdout.strip()
 
 
 @pytest.fixture(scope="module")

@@ -9,14 +9,10 @@ import subprocess
 import pytest
 
 import synthetic as s
-from conftest import TOP
+from harness import TOP
 from drivers import HITM, L1, LOCAL_DRAM, NOT_MEMORY, PLACE_OF, STORE, src
+from dump_fields import DEFAULT, EVERY
 from workloads import HEAP, TEXT, counting, grouped, on_heap, scattered
-
-DEFAULT = "pid tid ip addr event weight data_src symbol".split()
-EVERY = ",".join(DEFAULT + """phys_addr data_page_size time cpu node comm period ins_lat sym dso
-    data_sym data_dso data_name op size place level snoop tlb lock blocked
-    srcline cacheline type alloc_site mem_node callchain""".split())
 
 
 def read_csv(done):

@@ -12,11 +12,11 @@ from functools import partial
 
 import pytest
 
-import bench_shapes as shapes
+import shapes
 import synthetic as s
 from drivers import HITM, STOCK_IS_RIGHT, STORE
-from test_failing import least_to_start
-from test_stock import ANON, KERNEL_TEXT, TEXT, comparable, same_report
+from memory_limit import least_to_start
+from against_stock import ANON, KERNEL_TEXT, TEXT, comparable, same_report
 from workloads import many_rows
 
 IN_KERNEL, IN_USER, IN_HYPERVISOR, NO_CONTEXT = (2**64 - n for n in (128, 512, 32, 7))

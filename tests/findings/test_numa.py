@@ -16,8 +16,7 @@ import synthetic as s
 import tables
 from drivers import L1, LOCAL_DRAM, REMOTE_DRAM, STORE, src
 from program import PAGE, SOURCES, Program
-from test_record import fake_pmus
-from test_tui import terminal  # noqa: F401
+from harness import fake_pmus
 
 MIB = 1 << 20
 SIZE, ANON = 16 * MIB, 0x7f0000000000
@@ -110,7 +109,7 @@ def test_remote_mode_ranks_by_remote_dram_loads(perf, program):
     assert "<html" in perf.c2c(m.rec, "-d", "remote", "--format", "html").out
 
 
-def test_remote_mode_in_the_tui(terminal, program):  # noqa: F811
+def test_remote_mode_in_the_tui(terminal, program):
     m = Machine(program)
     for source in REMOTE_DRAM, REMOTE_DRAM, LOCAL_DRAM:
         m.rec.sample(m.grid, source, m.at("sweep"))

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median_low
 
-import bench_shapes as shapes
+import shapes
 from program import SOURCES
 from synthetic import SHARED
 

@@ -6,9 +6,8 @@ import shutil
 import pytest
 
 import tables
-from conftest import TOP, Perf
+from harness import TOP, Perf, sh
 from program import Program
-from test_workflow import sh
 from workloads import counting
 
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What pasting the proposed layout gains, beside the bound that perf gave: bench_layout.py PERF."""
+"""What pasting the proposed layout gains, beside the bound that perf gave: layout_gain.py PERF."""
 import resource
 import statistics
 import subprocess
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pasting
 import races
-from conftest import Perf
+from harness import Perf
 
 RUNS, ROUNDS = 5, "150"
 

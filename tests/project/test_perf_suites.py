@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from conftest import TREE, Perf
+from harness import TREE, Perf
 
 # It removes every probe on the machine, whoever set it.
 NEVER = "perftool-testsuite_probe"

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from conftest import PERF, Perf
+from harness import PERF, Perf
 from drivers import HITM
 from program import Program
 from workloads import counting

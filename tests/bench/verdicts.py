@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Records real programs by timer: bench_timer.py PERF DIR [RUNS].
+"""Records real programs by timer: verdicts.py PERF DIR [RUNS].
 
 For each it prints how many one-second runs get the right verdict, and for two of them what
 recording costs.

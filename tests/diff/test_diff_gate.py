@@ -11,10 +11,10 @@ import subprocess
 import pytest
 
 import synthetic as s
-from conftest import TOP
+from harness import TOP
 from drivers import HITM, L1, STORE
 from program import Program, output
-from test_diff import changes, hitting, run_of
+from diffs import changes, hitting, run_of
 from workloads import HEAP, TEXT, counting, on_heap
 
 

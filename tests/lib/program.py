@@ -5,7 +5,7 @@ import re
 import subprocess
 from pathlib import Path
 
-SOURCES = Path(__file__).parent / "programs"
+SOURCES = Path(__file__).parents[1] / "programs"
 PAGE = 4096
 
 

@@ -7,10 +7,9 @@ import pytest
 
 import synthetic as s
 import tables
-from bench_program import library as c_library, library_functions
+from against_stock import ANON, KERNEL_TEXT, SHARED_FILE, TEXT, comparable, same_report
+from real_code import library as c_library, library_functions
 from drivers import HITM, STOCK_IS_RIGHT
-
-KERNEL_TEXT, SHARED_FILE, ANON, TEXT = 0xffffffff81000000, 0x7f0000000000, 0x600000000000, 0x400000
 
 
 def machine(seed, programs, chains=False):
@@ -68,20 +67,6 @@ def machine(seed, programs, chains=False):
                 sample(cpu, time)
         rec.round()
     return rec
-
-
-def same_report(perf, stock, path, *options):
-    ours, theirs = (p.c2c(path, *options).out for p in (perf, stock))
-    kept = [row for row in ours.splitlines() if row[:36].strip() not in tables.NEW_STATISTICS]
-    assert kept == theirs.replace("-nan%", " 0.0%").splitlines()
-    assert tables.lines(theirs)
-
-
-# Stock perf names kernel addresses from this machine, and finds no source lines in a PIE.
-def comparable(perf, rec):
-    (perf.home / "kallsyms").write_text(f"{KERNEL_TEXT:x} T _text\n")
-    (perf.home / ".perfconfig").write_text("[addr2line]\nstyle = addr2line\n")
-    return rec.write(perf.home / "in"), "-k", "/dev/null"
 
 
 OPTIONS = ["", "-d lcl -N", "-d rmt -NN", "-d peer -N", "-c tid", "-c pid,iaddr", "-c dso -NN",

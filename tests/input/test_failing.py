@@ -1,41 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0
 """Without memory, a reader or a sound program, the output is right or the status says not."""
 import os
-import resource
 import struct
-import subprocess
 
 import pytest
 
 import damaged_elf
 import synthetic as s
 from drivers import HITM, L1
+from memory_limit import KIB, MIB, least_to_start, within
 from program import Program, output
-from test_tui import Terminal
+from terminal import Terminal
 from workloads import HEAP, counting, scattered
-
-KIB, MIB = 1 << 10, 1 << 20
-
-
-def within(limit, perf, args):
-    """As under ulimit -v. A status of -N is signal N."""
-    return subprocess.run(
-        [perf.program, *args], env=perf.env, cwd=perf.home, stdin=subprocess.DEVNULL, timeout=300,
-        capture_output=True,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (limit, limit)))
-
-
-def least_to_start(perf):
-    """With less, the dynamic loader fails, and says so."""
-    low, high = 0, 1024 * MIB
-    while high - low > 4 * KIB:
-        middle = (low + high) // 2
-        try:
-            starts = within(middle, perf, ["version"]).returncode in range(127)
-        except OSError:
-            starts = False
-        low, high = (low, middle) if starts else (middle, high)
-    return high
 
 
 @pytest.fixture(scope="module")

@@ -6,28 +6,11 @@ import random
 import pytest
 
 import synthetic as s
-from drivers import HITM, L1, STORE
+from diffs import changes, hitting, run_of
 from program import Program, output
 from workloads import HEAP, counting, json_counts, on_heap
 
 OTHER_BASE = 0x561200000000
-
-
-def changes(diff):
-    return [(group["name"], group["change"]) for group in diff["groups"]]
-
-
-def hitting(program, *hits, base=0x555500000000, **options):
-    """Each hit is (variable or address, offset, function, HITMs)."""
-    rec = on_heap(**options)
-    rec.mmap(100, 0x30000000, 1 << 20, "/data/ring", flags=s.SHARED, inode=5)
-    base = program.load(rec, 100, base)
-    for place, offset, function, times in hits:
-        address = base + program.symbols[place] if isinstance(place, str) else place
-        for i in range(times):
-            rec.sample(address + offset, HITM, base + program.symbols[function], tid=101 + i % 2)
-    rec.sample(HEAP, L1, time=2 * 10**9)
-    return rec
 
 
 def test_padding_across_a_rebuild_and_aslr(perf, counters, padded):
@@ -135,22 +118,6 @@ def test_warnings(perf, counters, options, word):
 
 def test_a_fix_may_make_the_run_shorter(perf, counters, padded):
     assert perf.diff(counting(counters), counting(padded, 64, steps=20))["warnings"] == []
-
-
-def run_of(rng, rates, period):
-    """Poisson samples of a workload with a number of events for each file."""
-    rec = on_heap()
-    for i, events in enumerate(rates):
-        rec.mmap(100, HEAP + 4096 * i, 4096, f"/data/{i}", flags=s.SHARED, inode=10 + i)
-        done = 0
-        while True:
-            interval = period(rng)
-            done += rng.expovariate(1) * interval
-            if done > events:
-                break
-            rec.sample(HEAP + 4096 * i, HITM, period=interval)
-        rec.sample(HEAP + 4096 * i, STORE)
-    return rec
 
 
 @pytest.mark.parametrize("rates, periods", [

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import races
-from conftest import Perf
+from harness import Perf, fake_pmus
 from program import Program
 
 TOOLS = ["c2c", "mem"]
@@ -18,23 +18,6 @@ TOOLS = ["c2c", "mem"]
 @pytest.fixture(scope="module")
 def busy(tmp_path_factory):
     return races.build("atomic-counters", tmp_path_factory.mktemp("busy"), False)
-
-
-def fake_pmus(perf, refused):
-    """A sysfs without memory events, or with some that no kernel will open."""
-    perf.timer("true")
-    root = perf.home / "sys"
-    files = {"software/type": "1"}
-    for pmu in ("cpu", "ibs_op") * refused:
-        files.update({f"{pmu}/type": "9999", f"{pmu}/format/event": "config:0-7",
-                      f"{pmu}/format/ldlat": "config1:0-15", f"{pmu}/events/mem-loads": "event=1",
-                      f"{pmu}/events/mem-stores": "event=2"})
-    for name, text in files.items():
-        path = root / "bus/event_source/devices" / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text + "\n")
-    (root / "devices").symlink_to("/sys/devices")
-    perf.env["SYSFS_PATH"] = str(root)
 
 
 def sees_the_counters(perf, path="perf.data", **options):

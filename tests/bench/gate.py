@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""How far perf c2c diff --check can be trusted: bench_diff.py PERF DIR [RUNS].
+"""How far perf c2c diff --check can be trusted: gate.py PERF DIR [RUNS].
 
 Real programs are recorded by timer, RUNS times with and without their false sharing, first
 on the machine as it is, and then beside a busy loop on each of two CPUs. Each recording is
