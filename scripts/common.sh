@@ -36,10 +36,13 @@ fi
 tree=$work/linux
 [ -d "$patches" ] || die "There is no series for BASE=$base."
 
-# git for our own trees, where the user's identity, hooks and options must not matter.
+# In our own trees, the user's identity, hooks and options for git must not matter.
+without_git_config() {
+	GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 "$@"
+}
+
 own_git() {
-	GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 \
-		git -c user.name="$program" -c user.email= -c gc.auto=0 "$@"
+	without_git_config git -c user.name="$program" -c user.email= -c gc.auto=0 "$@"
 }
 
 tree_git() {
@@ -54,10 +57,34 @@ scratch_tree() {
 	tree_git worktree add -q -f --detach "$1" "$2"
 }
 
-# format_patches TREE DIR [OPTION...]
+# format_patches TREE DIR [OPTION...] RANGE
 format_patches() {
-	own_git -C "$1" format-patch -q --zero-commit --no-signature --full-index \
-		-o "$2" "${@:3}" base..HEAD
+	own_git -C "$1" format-patch -q --zero-commit --no-signature --full-index -o "$2" "${@:3}"
+}
+
+# generate_series [INTO]: make the commits of the series from $tree, and print the last.
+generate_series() {
+	without_git_config "$python" "$top/scripts/generate.py" "$tree" "$patches/manifest" "$@" \
+		< <(own_files)
+}
+
+# The sets that can be sent by themselves. A backport has none.
+set_names() {
+	[ "$base" != "$main_base" ] ||
+		"$python" "$top/scripts/manifest.py" "$patches/manifest" | cut -d' ' -f1 | uniq
+}
+
+# apply_set DIR NAME: make the scratch tree DIR the pristine source with only that set.
+apply_set() {
+	local log
+
+	own_git -C "$1" reset -q --hard base
+	log=$(tree_git log --format='%H %s' base..refs/exported)
+	"$python" "$top/scripts/manifest.py" "$patches/manifest" | sed -n "s/^$2 //p" |
+		while read -r subject; do
+			tree_git format-patch -1 --stdout \
+				"$(subject=$subject awk 'substr($0, length($1) + 2) == ENVIRON["subject"] { print $1 }' <<<"$log")"
+		done | own_git -C "$1" am -q || die "The set $2 does not apply to a pristine tree."
 }
 
 series_hash() {
