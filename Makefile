@@ -42,6 +42,9 @@ check-series: ## check that the series applies, has not drifted, and builds patc
 check-configs: ## build with clang, and without each library; CONFIGS= picks some
 	@scripts/check-configs
 
+check-arm64: ## cross-build for arm64, and run the tests that read recordings under qemu
+	@scripts/check-arm64
+
 install: ## install as perfmem under PREFIX (/usr/local); honours DESTDIR
 	@scripts/install
 
@@ -54,13 +57,13 @@ deb: ## build a Debian package in build/
 apply: ## git am the series on your own tree, LINUX=dir
 	@scripts/apply
 
-patches: ## fold your edits into their patches and export the series
+patches: ## write patches/ from our files, the manifest and your edits in build/linux
 	@scripts/export
 
 rebase: ## move the series to the kernel in LINUX=; stops at the first conflict
 	@scripts/rebase
 
-series: ## write the series and a cover letter to build/series for git send-email
+series: ## write the series and its sets, with cover letters, to build/series for git send-email
 	@scripts/series
 
 clean: ## remove objects and programs, and keep the source
@@ -75,4 +78,4 @@ help: ## list the targets
 	@echo '  JOBS=        parallel jobs'
 
 .PHONY: all stock demo test test-lts test-upstream fuzz bench lint check-series check-configs \
-	install uninstall deb apply patches rebase series clean help
+	check-arm64 install uninstall deb apply patches rebase series clean help

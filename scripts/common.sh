@@ -62,7 +62,7 @@ format_patches() {
 	own_git -C "$1" format-patch -q --zero-commit --no-signature --full-index -o "$2" "${@:3}"
 }
 
-# generate_series [INTO]: make the commits of the series from $tree, and print the last.
+# generate_series INTO: make the commits of the series from $tree, and print the last.
 generate_series() {
 	without_git_config "$python" "$top/scripts/generate.py" "$tree" "$patches/manifest" "$@" \
 		< <(own_files)
@@ -85,6 +85,17 @@ apply_set() {
 			tree_git format-patch -1 --stdout \
 				"$(subject=$subject awk 'substr($0, length($1) + 2) == ENVIRON["subject"] { print $1 }' <<<"$log")"
 		done | own_git -C "$1" am -q || die "The set $2 does not apply to a pristine tree."
+}
+
+# run_tests PERF [ARGUMENT...]: pytest on that program, with the user's TESTS= last.
+run_tests() {
+	local selection
+
+	mapfile -t selection < <(xargs -r -n 1 printf '%s\n' <<<"${TESTS:-}")
+	[ -z "${RECORDINGS:-}" ] || RECORDINGS=$(realpath -e "$RECORDINGS")
+	# The tests run make themselves, and must not inherit this run's variables.
+	env -C "$top" -u BASE -u LINUX -u PREFIX -u DESTDIR -u TESTS PERF="$1" PERF_TREE="$tree" \
+		"$python" -m pytest -n "$jobs" --dist loadfile "${@:2}" "${selection[@]}"
 }
 
 series_hash() {

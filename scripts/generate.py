@@ -163,7 +163,7 @@ def generate(series: Series, entries: list[manifest.Entry], places: dict[str, st
 
     commits = {commit.subject: commit for commit in series.commits}
     if lost := [e.subject for e in entries if e.is_kept and e.subject not in commits]:
-        sys.exit(f"The manifest keeps '{lost[0]}', but no commit in {series.tree} has that subject.")
+        sys.exit(f"The manifest keeps '{lost[0]}', but {series.tree} has no such commit.")
     kept = {entry.subject: commits[entry.subject] for entry in entries if entry.is_kept}
     edits = place_edits(series, kept, generated, into)
 
@@ -180,7 +180,7 @@ def generate(series: Series, entries: list[manifest.Entry], places: dict[str, st
                          f"'{entry.subject}' does not apply at its place in the manifest, or "
                          "conflicts with an edit to an earlier patch.")
             series.apply("HEAD", series.wanted, sorted({*edits[entry.subject]} - skipped),
-                         f"An edit does not fit '{entry.subject}'. Name its patch with INTO=NUMBER.")
+                         f"An edit does not fit '{entry.subject}'. Name another with INTO=NUMBER.")
         added = sorted(series.unfinished() & {*files})
         series.take(added)
         if lists:

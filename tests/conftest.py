@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,15 @@ import pytest
 from harness import PERF, Perf
 from program import Program
 from terminal import Terminal
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    """EXPECTED_SKIPS is a pattern for the reasons. If it is set, any other skip is a failure."""
+    report = (yield).get_result()
+    expected = os.environ.get("EXPECTED_SKIPS")
+    if report.skipped and expected and not re.search(expected, report.longrepr[2]):
+        report.outcome, report.longrepr = "failed", f"Not expected here: {report.longrepr[2]}"
 
 
 @pytest.fixture

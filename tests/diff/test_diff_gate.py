@@ -13,6 +13,7 @@ import pytest
 import synthetic as s
 from harness import TOP
 from drivers import HITM, L1, STORE
+from overlap import until_side_by_side
 from program import Program, output
 from diffs import changes, hitting, run_of
 from workloads import HEAP, TEXT, counting, on_heap
@@ -302,9 +303,7 @@ def test_ibs_weighs_only_misses(perf, config, unit):
     assert perf.report(rec, "-d", "tot")["groups"][0]["mean_latency"] == 120
 
 
-@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="sharing takes two CPUs")
 def test_the_ci_recipe_of_the_manual(perf):
-    """On real recordings. A machine too busy to overlap the threads may say that it cannot tell."""
     recipe = re.search(r"```sh\n(.*?)```", (TOP / "Documentation/diff.md").read_text(), re.S)[1]
     perf.timer("true")
     (perf.home / "perf").symlink_to(perf.program)
@@ -313,16 +312,21 @@ def test_the_ci_recipe_of_the_manual(perf):
         Program.compile("atomic-counters.c", perf.home / name / "bench", "-O2", *flags)
 
     def run():
-        status = subprocess.run(["sh", "-c", recipe.replace("2000", "400")], env=perf.env,
-                                cwd=perf.home).returncode
-        return status, (perf.home / "comment.md").read_text()
+        statuses = []
+
+        def attempt():
+            statuses.append(subprocess.run(["sh", "-c", recipe.replace("2000", "400")],
+                                           env=perf.env, cwd=perf.home).returncode)
+            return [perf.home / name for name in set(re.findall(r"\w+\.data", recipe))]
+
+        assert len(until_side_by_side(perf, attempt)) == 2
+        return statuses[-1], (perf.home / "comment.md").read_text()
 
     status, comment = run()
-    assert (status, "| **new** | workers |" in comment) == (1, True) or \
-        (status, bool(re.search("one CPU|side by side", comment))) == (2, True)
+    assert status == 1 and "| **new** | workers |" in comment
     shutil.copy(perf.home / "base/bench", perf.home / "head/bench")
     status, comment = run()
-    assert status == 0 or "one CPU" in comment
+    assert status == 0, comment
 
 
 def test_a_run_that_quit_at_once_cannot_tell(perf):

@@ -10,6 +10,7 @@ import pasting
 import races
 import synthetic as s
 from drivers import HITM, STORE, src
+from overlap import side_by_side
 from program import SOURCES, Program, output
 
 LOCKED = HITM | src("locked")
@@ -19,14 +20,12 @@ TYPES = ["char {}", "short {}", "int {}", "long {}", "double {}", "void *{}", "c
          "struct {{ int a; char b; }} {}", "long {}[9]", "long double {}"]
 
 
-@pytest.mark.skipif(races.ONE_CPU, reason="sharing needs two CPUs")
 @pytest.mark.parametrize("name", pasting.PROGRAMS)
 def test_pasting_it_mends_a_real_program(perf, name):
     def lines(declaration=None):
-        report = perf.report(perf.timer(*races.for_a_second(
+        report = perf.report(side_by_side(perf, *races.for_a_second(
             pasting.build(name, perf.home, declaration), 0.5)))
-        if report["warnings"]:
-            pytest.skip(report["warnings"][0])
+        assert report["warnings"] == []
         assert report["totals"]["loads"] + report["totals"]["stores"] > 50
         return [line for line in report["groups"] if line["sharing"] in ("false", "mixed")]
 
@@ -173,13 +172,11 @@ def test_a_class_with_a_base_bit_fields_and_library_types(perf):
     assert sent // 64 != limit // 64 and size == 128
 
 
-@pytest.mark.skipif(races.ONE_CPU, reason="sharing needs two CPUs")
 @pytest.mark.parametrize("command, words", [
     ("go build -o program {}/stats.go", ["type stats struct {", "\t_ [64]byte"]),
     ("rustc -g -O -o program {}/stats.rs", ["#[repr(C, align(64))]", "\t_pad1: [u8; 56],"])])
 def test_it_is_in_the_language_of_the_program(perf, command, words):
     subprocess.run(command.format(SOURCES).split(), cwd=perf.home, env=perf.env, check=True)
-    report = perf.report(perf.timer(*races.for_a_second("./program")))
-    if report["warnings"]:
-        pytest.skip(report["warnings"][0])
+    report = perf.report(side_by_side(perf, *races.for_a_second("./program")))
+    assert report["warnings"] == []
     assert set(words) <= set(report["groups"][0]["layout"]["declaration"].splitlines())

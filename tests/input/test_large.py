@@ -15,7 +15,7 @@ import pytest
 import shapes
 import synthetic as s
 from drivers import HITM, STOCK_IS_RIGHT, STORE
-from memory_limit import least_to_start
+from memory_limit import least_to_start, skip_if_emulated
 from against_stock import ANON, KERNEL_TEXT, TEXT, comparable, same_report
 from workloads import many_rows
 
@@ -23,6 +23,7 @@ IN_KERNEL, IN_USER, IN_HYPERVISOR, NO_CONTEXT = (2**64 - n for n in (128, 512, 3
 
 
 def peak_mib(perf, *args):
+    skip_if_emulated()
     done = subprocess.run(["/usr/bin/time", "-f", "%M", perf.program, *args], env=perf.env,
                           stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
     return int(done.stderr.split()[-1]) / 1024

@@ -12,6 +12,8 @@ from synthetic import Recording
 TOP = Path(__file__).parents[2]
 PERF = os.environ.get("PERF", str(TOP / "build/perf"))
 TREE = Path(os.environ.get("PERF_TREE", TOP / "build/linux"))
+# That of perf, which is not this machine's under an emulator.
+ARCH = os.environ.get("PERF_ARCH", os.uname().machine)
 ENV = {**os.environ, "GIT_CONFIG_GLOBAL": "/dev/null", "GIT_AUTHOR_NAME": "test",
        "GIT_AUTHOR_EMAIL": "test@localhost", "GIT_COMMITTER_NAME": "test",
        "GIT_COMMITTER_EMAIL": "test@localhost"}
@@ -81,7 +83,7 @@ class Perf:
         path = self.home / "timer.data"
         done = self.run("c2c", "record", "--timer", "-o", path, "--", *args, ok=None)
         if done.returncode:
-            if os.uname().machine != "x86_64":
+            if ARCH != "x86_64":
                 pytest.skip("the timer is for x86-64")
             self.record("-e", "cpu-clock:u", "true")
         assert done.returncode == 0, done.err

@@ -1,13 +1,24 @@
 # SPDX-License-Identifier: GPL-2.0
 """Runs perf with a limit on its address space."""
+import os
 import resource
 import subprocess
+
+import pytest
+
+from harness import ARCH
 
 KIB, MIB = 1 << 10, 1 << 20
 
 
+def skip_if_emulated():
+    if ARCH != os.uname().machine:
+        pytest.skip("the memory would be the emulator's")
+
+
 def within(limit, perf, args):
     """As under ulimit -v. A status of -N is signal N."""
+    skip_if_emulated()
     return subprocess.run(
         [perf.program, *args], env=perf.env, cwd=perf.home, stdin=subprocess.DEVNULL, timeout=300,
         capture_output=True,

@@ -1,7 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
 """The real programs that are recorded by timer, and what is true of each by construction."""
-import os
-
 from program import Program
 
 # The start of the name of the line at fault, and the verdicts that are right for it.
@@ -21,7 +19,6 @@ RACES = {
 }
 # These have something that is shared, however it is laid out.
 STAY_CONTENDED = {"ring", "summed", "two-counters", "guarded"}
-ONE_CPU = len(os.sched_getaffinity(0)) < 2
 
 
 def build(name, directory, mended, *flags):

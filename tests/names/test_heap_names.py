@@ -7,10 +7,9 @@ import pytest
 
 import races
 from drivers import HITM, L1
+from overlap import until_side_by_side
 from program import SOURCES, Program
 from workloads import HEAP, on_heap
-
-two_cpus = pytest.mark.skipif(races.ONE_CPU, reason="sharing needs two CPUs")
 
 
 def record(perf, *command, options=()):
@@ -21,6 +20,16 @@ def record(perf, *command, options=()):
     return path, [row.split() for row in done.out.splitlines()]
 
 
+def record_race(perf, *command, options=()):
+    printed = []
+
+    def attempt():
+        path, printed[:] = record(perf, *command, options=options)
+        return [path]
+
+    return until_side_by_side(perf, attempt)[0], printed
+
+
 def marked(source, mark):
     lines = (SOURCES / source).read_text().splitlines()
     return f"{source}:{1 + next(i for i, line in enumerate(lines) if mark in line)}"
@@ -28,8 +37,7 @@ def marked(source, mark):
 
 def top_line(perf, path):
     report = perf.report(path)
-    if report["warnings"]:
-        pytest.skip(report["warnings"][0])
+    assert report["warnings"] == []
     return report["groups"][0]
 
 
@@ -64,13 +72,12 @@ def test_thread_local_variables(perf, compiler):
     assert perf.column(rec, "data_name") == ["own.b"]
 
 
-@two_cpus
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 @pytest.mark.parametrize("heap", [False, True])
 def test_a_server(perf, compiler, level, heap):
     program = Program.compile("server.cc", perf.home / "prog", level, compiler=compiler)
-    path, rows = record(perf, program.path, 80, options=["--heap"] * heap)
+    path, rows = record_race(perf, program.path, 80, options=["--heap"] * heap)
     line = top_line(perf, path)
     assert (line["type"], line["sharing"]) == ("WorkerStats", "false")
     assert line["allocated_at"] == (marked("server.cc", "the allocation") if heap else None)
@@ -87,10 +94,9 @@ def test_a_server(perf, compiler, level, heap):
     assert perf.report(path, "--group-by", "type")["groups"][0]["name"] == "WorkerStats"
 
 
-@two_cpus
 def test_allocations_are_objects(perf):
-    path, rows = record(perf, Program.compile("blocks.c", perf.home / "prog").path, 100,
-                        options=["--heap"])
+    path, rows = record_race(perf, Program.compile("blocks.c", perf.home / "prog").path, 100,
+                             options=["--heap"])
     blocks = [(address, f"blocks.c:{line}") for address, line in rows]
     objects = [(group["address"], group["allocated_at"], group["size"])
                for group in perf.report(path, "-d", "time", "--group-by", "object")["groups"]
@@ -124,7 +130,6 @@ def test_go_and_rust(perf, command, source):
     assert marked(source, "the access") in {row["srcline"] for row in rows}
 
 
-@two_cpus
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 @pytest.mark.parametrize("way, verdict, fields", [
     ("locked", "true", {"Account.lock"}), ("shared", "true", {"Counter.value"}),
@@ -132,7 +137,7 @@ def test_go_and_rust(perf, command, source):
 def test_a_block_has_the_type_that_it_was_allocated_as(perf, level, way, verdict, fields):
     """No access shows the whole of it. Its loop is entered at its test, which gcc often does."""
     program = Program.compile("owners.cc", perf.home / "prog", level, "-std=c++17")
-    line = top_line(perf, record(perf, program.path, way, options=["--heap"])[0])
+    line = top_line(perf, record_race(perf, program.path, way, options=["--heap"])[0])
     found = {access["field"] for access in line["accesses"] if access["counts"]["stores"] > 3}
     if (way, level) == ("shared", "-O0"):
         assert "[" not in "".join(found).replace("[alloc", "")

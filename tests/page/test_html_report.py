@@ -8,6 +8,7 @@ import pytest
 import races
 import synthetic as s
 from drivers import HITM, L1, LOCAL_DRAM, REMOTE_DRAM, STORE
+from overlap import side_by_side
 from program import Program
 from workloads import HEAP, TEXT, counting, on_heap, scattered
 
@@ -177,7 +178,8 @@ def test_numa(page, perf, counters):
 
 
 def test_timer(page, perf):
-    path = perf.timer(*races.for_a_second(races.build("read-only-field", perf.home, False)))
+    program = races.build("read-only-field", perf.home, False)
+    path = side_by_side(perf, *races.for_a_second(program))
     page.open("report", "-i", path, "-d", "time")
     assert re.match(r"account has [\d.]+% of CPU time", page.texts("h1")[0])
     assert page.texts(".bytes .field") == ["account.amount", "account.limit"]

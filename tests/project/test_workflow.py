@@ -1,11 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 """Getting the source, applying the series, exporting it and moving it, in copies of the project."""
 import re
+import runpy
 import shutil
+from collections import Counter
 
 import pytest
 
+import real_code
 from harness import ENV, TOP, TREE, sh
+from program import output
 
 PATCHES = sorted(path.name for path in (TOP / "patches").glob("*.patch"))
 
@@ -71,26 +75,108 @@ def test_without_apt_it_lists_what_to_install(tmp_path):
     assert "Install these" in out and "libtraceevent-dev" in out
 
 
-def test_edits_are_folded_into_their_patches(project, pristine):
-    def changed():
-        return re.findall(r"^Files .*/\d+-(.*)\.patch differ", sh(
-            f"diff -rq -I '^index ' -I '^@@ ' {TOP}/patches patches || true", project), re.M)
+def subjects(project):
+    """The text of each patch by its name, without what moves when another patch changes."""
+    return {path.stem[5:]: re.sub(r"^(index|@@) .*", "", path.read_text(), flags=re.M)
+            for path in sorted((project / "patches").glob("*.patch"))}
 
-    def last_patch_with(file):
-        return max(patch for patch in (TOP / "patches").glob("*.patch")
-                   if f"+++ b/tools/perf/{file}\n" in patch.read_text()).stem[5:]
 
+def changed(project):
+    before = subjects(TOP)
+    return [name for name, text in subjects(project).items() if text != before.get(name)]
+
+
+def with_file(project, file):
+    return [name for name, text in subjects(project).items()
+            if f"+++ b/tools/perf/{file}\n" in text]
+
+
+def test_each_of_our_files_is_in_one_patch_and_a_core_file_in_two():
+    core = "".join(path.read_text() for path in (TOP / "patches/6.12").glob("*.patch"))
+    series = "".join(subjects(TOP).values())
+    patches = Counter(re.findall(r"^\+\+\+ b/tools/perf/(.*)", series, re.M))
+    files = [str(path.relative_to(TOP)) for folder in ("builtin", "util")
+             for path in (TOP / folder).rglob("*") if path.is_file() and path.name != "Build"]
+    assert len(files) > 100
+    for file in files:
+        assert 1 <= patches[file] <= 1 + (f"+++ b/tools/perf/{file}\n" in core), file
+
+
+def test_an_edit_changes_only_the_patch_that_has_the_file(project, pristine):
     sh(f"LINUX={pristine} make patches", project)
-    assert changed() == []
-    sh("echo '/* ours */' >>util/mem/place.h;"
+    assert changed(project) == []
+    sh("echo '/* ours */' | tee -a util/mem/place.h >>util/c2c/rank.c;"
        "echo '/* theirs */' >>build/linux/tools/perf/util/libdw.c;"
-       "make patches", project)
-    assert changed() == sorted(map(last_patch_with, ["util/libdw.c", "util/mem/place.h"]),
-                               key=lambda name: next((TOP / "patches").glob(f"*-{name}.patch")))
+       "make patches; scripts/check-series files", project)
+    assert changed(project) == [with_file(TOP, file)[-1]
+                                for file in ("util/libdw.c", "util/mem/place.h", "util/c2c/rank.c")]
+
+    sh("echo '/* not exported */' >>util/c2c/rank.c", project)
+    assert "make patches" in sh("scripts/check-series files", project, ok=False)
 
     sh("echo '/* unsaved */' >>build/linux/tools/perf/perf.c; rm patches/*completion*", project)
     assert "perf.c" in sh("scripts/tree", project, ok=False)
     assert "unsaved" in (project / "build/linux/tools/perf/perf.c").read_text()
+
+
+def test_a_new_file_needs_a_subject_and_waits_for_what_it_calls(project, pristine):
+    (project / "util/mem/early.c").write_text(
+        '#include "c2c/rank.h"\nvoid early(void)\n{\n\tc2c_ranking__exit(NULL);\n}\n')
+    assert "util/mem/early.c is in no subject" in sh(f"LINUX={pristine} make patches", project,
+                                                     ok=False)
+    sh("sed -i 's|util/mem/resolver.\\[ch]|& util/mem/early.c|' patches/manifest", project)
+    assert "No Build file lists util/mem/early.c" in sh("make patches", project, ok=False)
+    assert changed(project) == []
+
+    sh("echo 'perf-util-y += early.o' >>util/mem/Build; make patches", project)
+    assert with_file(project, "util/mem/early.c") == with_file(TOP, "util/mem/resolver.c")
+    assert [name for name, text in subjects(project).items()
+            if "\n+perf-util-y += early.o" in text] == with_file(TOP, "util/c2c/rank.c")
+
+    sh(f"rm util/mem/early.c; cp {TOP}/util/mem/Build util/mem", project)
+    assert "matches no file" in sh("make patches", project, ok=False)
+    sh(f"cp {TOP}/patches/manifest patches; make patches", project)
+    assert changed(project) == []
+    assert not (project / "build/linux/tools/perf/util/mem/early.c").exists()
+
+
+def test_a_new_fix_goes_where_the_manifest_says(project, pristine):
+    sh(f"LINUX={pristine} scripts/tree; cd build/linux; echo '/* mended */' >>tools/perf/perf.c;"
+       "git commit -qam 'perf: Mend it'", project)
+    assert "Kept: perf: Mend it" in sh("make patches", project, ok=False)
+    sh("sed -i '/^Set: fixes/a Kept: perf: Mend it' patches/manifest; make patches", project)
+    assert changed(project) == ["perf-Mend-it"] == list(subjects(project))[:1]
+
+    sh("echo '/* more */' >>build/linux/tools/perf/builtin-help.c", project)
+    assert "INTO=" in sh("make patches", project, ok=False)
+    sh("make patches INTO=1", project)
+    assert with_file(project, "builtin-help.c") == changed(project) == ["perf-Mend-it"]
+
+
+def test_a_subject_that_has_grown_too_large(project, pristine):
+    sh("yes '/* more */' | head -n 800 >>util/c2c/rank.c", project)
+    assert "Split it" in sh(f"LINUX={pristine} make patches", project, ok=False)
+
+
+def test_what_a_file_is_taken_to_need_covers_what_its_object_needs():
+    """The compiler is the reference for scripts/linking.py, which goes by the text."""
+    linking = runpy.run_path(str(TOP / "scripts/linking.py"))
+    sources = {str(path.relative_to(TOP)): path.read_text() for folder in ("builtin", "util")
+               for path in (TOP / folder).rglob("*") if path.is_file()}
+    lists = {path: text for path, text in sources.items() if path.endswith("/Build")}
+    lists["util/Build"] = (TREE / "tools/perf/util/Build").read_text()
+    linker = linking["Linker"](sources, lists)
+
+    def symbols(path, option):
+        return set(output("nm", "-gj", option, TREE.parent / "obj" / (path[:-1] + "o")).split())
+
+    # What the C library has too is there without us.
+    libc = {name.split("@")[0] for name in output("nm", "-Dj", real_code.library()).split()}
+    definers = {name: path for path in linker.objects for name in symbols(path, "-U") - libc}
+    assert len(definers) > 300
+    for path in linker.objects:
+        assert {definers[name] for name in symbols(path, "-u") & definers.keys()} <= \
+            linker.needs[path], path
 
 
 def test_rebase_stops_at_the_first_conflict(project, pristine, linux):
@@ -139,8 +225,19 @@ def test_a_backport_has_some_version_of_our_files(project, pristine):
     assert f"{ours} is no version" in sh("BASE=old scripts/check-series files", project, ok=False)
 
 
-def test_series(project, pristine):
+def test_series_and_its_sets(project, pristine, linux):
     sh(f"LINUX={pristine} make series", project)
-    letter, *rest = (path.read_text() for path in sorted((project / "build/series").iterdir()))
-    assert f"Subject: [PATCH 000/{len(PATCHES)}] perf mem, c2c:" in letter and "***" not in letter
-    assert len(rest) == len(PATCHES) and not any("Signed-off-by" in patch for patch in rest)
+    texts = {}
+    for name in ".", "fixes", "event-column", "load-miss":
+        paths = sorted((project / "build/series" / name).glob("*.patch"))
+        letter, *rest = (path.read_text() for path in paths)
+        assert re.search(rf"Subject: \[PATCH 0+/{len(rest)}] perf", letter) and "***" not in letter
+        texts[name] = "".join(rest)
+        sh(f"git reset -q --hard origin/HEAD; git am -q {' '.join(map(str, paths[1:]))}", linux)
+        assert patches_in(linux, "origin/HEAD") == len(rest)
+
+    assert texts["."].count("\nSubject: [PATCH") == len(PATCHES)
+    assert "Signed-off-by" not in texts["."]
+    assert "EVENT, " in texts["event-column"] and "builtin-c2c.c" not in texts["event-column"]
+    assert "tot_ld_miss" in texts["load-miss"] and "builtin-mem.c" not in texts["load-miss"]
+    assert "new file mode" not in texts["fixes"]

@@ -10,19 +10,17 @@ from collections import defaultdict
 import pytest
 
 import races
+from overlap import side_by_side
 from program import SOURCES, Program, output
 
-two_cpus = pytest.mark.skipif(races.ONE_CPU, reason="sharing needs two CPUs")
 
-
-@two_cpus
 @pytest.mark.parametrize("mended", [False, True])
 @pytest.mark.parametrize("name", races.RACES)
 def test_verdict(perf, name, mended):
-    report = perf.report(perf.timer(*races.for_a_second(races.build(name, perf.home, mended))))
+    program = races.build(name, perf.home, mended)
+    report = perf.report(side_by_side(perf, *races.for_a_second(program)))
     assert report["totals"]["loads"] + report["totals"]["stores"] > 50
-    if report["warnings"]:
-        pytest.skip(report["warnings"][0])
+    assert report["warnings"] == []
     assert races.is_right(name, mended, report), \
         [(group["name"], group["sharing"], group["percent"]) for group in report["groups"]]
 
@@ -51,17 +49,15 @@ def test_threads_on_one_cpu_share_nothing(perf):
     assert perf.run("c2c", "diff", "--check", path, path, ok=False).returncode == 2
 
 
-@two_cpus
 def test_diff_across_a_rebuild(perf):
     for name, mended in ("before", False), ("after", True):
         shutil.move(races.build("atomic-counters", perf.home, mended), perf.home / "program")
-        perf.timer("./program", 1000).rename(perf.home / name)
+        side_by_side(perf, "./program", 1000).rename(perf.home / name)
     assert re.match(r"Better: workers is gone; CPU time on shared lines went from [\d.]+ ms to 0.0",
                     perf.run("c2c", "diff", "--check", "before", "after").out)
     assert perf.run("c2c", "diff", "--check", "after", "before", ok=False).returncode == 1
 
 
-@two_cpus
 @pytest.mark.parametrize("command, variable", [
     ("clang -O2 -pthread {}/atomic-counters.c -o program", "workers"),
     ("gcc -O0 -pthread {}/plain-counters.c -o program", "counters"),
@@ -72,13 +68,8 @@ def test_diff_across_a_rebuild(perf):
     ("rustc -O -o program {}/counters.rs", "COUNTERS")])
 def test_other_compilers_and_stripped_files(perf, command, variable):
     subprocess.run(command.format(SOURCES).split(), cwd=perf.home, env=perf.env, check=True)
-    # A busy machine may not run the threads side by side.
-    for _ in range(5):
-        report = perf.report(perf.timer(*races.for_a_second("./program")))
-        if report["groups"]:
-            break
-    if report["warnings"]:
-        pytest.skip(report["warnings"][0])
+    report = perf.report(side_by_side(perf, *races.for_a_second("./program")))
+    assert report["warnings"] == []
     top = report["groups"][0]
     assert top["sharing"] == "false" and (variable or "") in top["name"]
     assert len({tid for access in top["accesses"] for tid in access["tids"]}) == 2
