@@ -56,7 +56,7 @@ static int read_table(struct mem_text *text, const struct u64_table *constants, 
 		if (!entry && is_absolute && at < MAX_SPARSE * entry_size)
 			continue;
 
-		if (mem_text__is_start(text, target))
+		if (mem_text__may_be_start(text, target))
 			err = u64_table__add(&text->cases, target, 1);
 		else if (!entry || mem_text__has(text, target))
 			break;
@@ -83,7 +83,7 @@ int mem_text__find_cases(struct mem_text *text)
 	for (u64 addr = text->start; !err && addr < text->end; addr++) {
 		u64 constant;
 
-		if (!mem_text__is_start(text, addr) || !mem_text__decode(text, addr, &insn))
+		if (!mem_text__may_be_start(text, addr) || !mem_text__decode(text, addr, &insn))
 			continue;
 
 		if (insn.is_indirect_jump)
@@ -95,7 +95,7 @@ int mem_text__find_cases(struct mem_text *text)
 	}
 
 	u64_table__for_each(&constants, slot) {
-		if (mem_text__is_start(text, slot->key))
+		if (mem_text__may_be_start(text, slot->key))
 			err = err ?: u64_table__add(&text->cases, slot->key, 1);
 		else
 			err = err ?: read_table(text, &constants, slot->key, sizeof(u32)) ?:
@@ -109,7 +109,7 @@ int mem_text__find_cases(struct mem_text *text)
 static int follow_exit(struct mem_text *text, struct u64_table *seen, u64 exit)
 {
 	size_t nr = 0, max_seen = seen->nr + MAX_DETOUR;
-	u64 ahead[MAX_DETOUR + 1];
+	u64 ahead[MAX_DETOUR * MEM_MAX_INSN_LENGTH];
 	struct mem_text other;
 	int err = 0;
 
@@ -126,12 +126,18 @@ static int follow_exit(struct mem_text *text, struct u64_table *seen, u64 exit)
 		}
 
 		if (seen->nr == max_seen || u64_table__get(seen, addr) ||
-		    !mem_text__has(&other, addr) ||
-		    !other.arch->decode_flow(other.bytes + (addr - other.start), other.end - addr,
-					     &insn))
+		    !mem_text__has(&other, addr))
 			continue;
 
 		err = u64_table__add(seen, addr, 1);
+		if (!other.arch->decode_flow(other.bytes + (addr - other.start), other.end - addr,
+					     &insn)) {
+			/* As in mem_text__sweep(), the next one may start at any of these. */
+			for (int length = 1; length <= MEM_MAX_INSN_LENGTH; length++)
+				ahead[nr++] = addr + length;
+			continue;
+		}
+
 		if (!insn.is_call && (insn.flow == MEM_FLOW_BRANCH || insn.flow == MEM_FLOW_JUMP))
 			ahead[nr++] = addr + insn.target;
 		if (insn.is_call || insn.flow <= MEM_FLOW_BRANCH)

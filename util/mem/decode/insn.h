@@ -19,6 +19,9 @@ enum {
 	MEM_REG_LOADED = MEM_NR_REGS,
 };
 
+/* No instruction of any architecture here has more bytes. */
+#define MEM_MAX_INSN_LENGTH 15
+
 /* Why a timer sample has no data address. */
 enum mem_cause {
 	MEM_ATTRIBUTED,

@@ -132,33 +132,55 @@ static int add_jump(struct mem_text *text, u64 from, const struct mem_insn *insn
 {
 	u64 target = from + insn->target;
 
+	/* A jump that may not be one still makes its target a join, but is no way to follow. */
 	if (mem_text__has(text, target))
-		return mem_text__add_jump(text, target, from + 1);
+		return mem_text__add_jump(text, target, mem_text__is_start(text, from) ?
+							from + 1 : MEM_MANY_JUMPS);
 	return insn->is_call ? 0 : u64_table__add(&text->exits, target, 1);
 }
 
+/*
+ * An instruction that the decoder does not know may have any length, and its later bytes often
+ * look like another instruction. So the sweep goes on from every byte at which it could end. Such
+ * readings soon fall into step, and only where all of them have met is a start known again.
+ */
 int mem_text__sweep(struct mem_text *text)
 {
-	u64 size = text->end - text->start, at = 0;
+	u64 size = text->end - text->start;
+	/* Bit n is set if some reading has its next instruction n bytes on. */
+	u32 readings = 1;
+	bool was_known = true;
 	int err = 0;
 
 	text->starts = bitmap_zalloc(size);
-	if (!text->starts)
+	text->maybe_starts = bitmap_zalloc(size);
+	if (!text->starts || !text->maybe_starts)
 		return -ENOMEM;
 
-	while (!err && at < size) {
+	for (u64 at = 0; !err && at < size; at++, readings >>= 1) {
+		bool is_known = readings == 1;
 		struct mem_insn insn;
 
+		if (!(readings & 1))
+			continue;
+
+		__set_bit(at, text->maybe_starts);
 		if (!text->arch->decode_flow(text->bytes + at, size - at, &insn)) {
-			at++;
+			readings |= GENMASK(MEM_MAX_INSN_LENGTH, 1);
+			was_known = false;
 			continue;
 		}
 
-		__set_bit(at, text->starts);
+		if (is_known)
+			__set_bit(at, text->starts);
+		/* Nothing can be said of how execution gets to where the readings meet. */
+		if (is_known && !was_known)
+			err = mem_text__add_jump(text, text->start + at, MEM_MANY_JUMPS);
 		if (insn.flow == MEM_FLOW_BRANCH || insn.flow == MEM_FLOW_JUMP)
-			err = add_jump(text, text->start + at, &insn);
+			err = err ?: add_jump(text, text->start + at, &insn);
 		text->has_indirect_jump |= insn.is_indirect_jump;
-		at += insn.length;
+		readings |= BIT(insn.length);
+		was_known = is_known;
 	}
 	return err;
 }
@@ -166,6 +188,7 @@ int mem_text__sweep(struct mem_text *text)
 void mem_text__exit(struct mem_text *text)
 {
 	zfree(&text->starts);
+	zfree(&text->maybe_starts);
 	u64_table__exit(&text->jumps);
 	u64_table__exit(&text->exits);
 	u64_table__exit(&text->cases);
@@ -180,6 +203,11 @@ bool mem_text__decode(const struct mem_text *text, u64 addr, struct mem_insn *in
 bool mem_text__is_start(const struct mem_text *text, u64 addr)
 {
 	return mem_text__has(text, addr) && test_bit(addr - text->start, text->starts);
+}
+
+bool mem_text__may_be_start(const struct mem_text *text, u64 addr)
+{
+	return mem_text__has(text, addr) && test_bit(addr - text->start, text->maybe_starts);
 }
 
 u64 mem_text__jump_to(const struct mem_text *text, u64 addr)

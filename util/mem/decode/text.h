@@ -28,7 +28,8 @@ struct elf_image;
  * @bytes: those from @start on. They belong to the image.
  * @start: an address of the file's own, as are all here
  * @end: exclusive
- * @starts: a bit for each byte at which an instruction starts
+ * @starts: a bit for each byte at which an instruction is known to start
+ * @maybe_starts: those, and the bytes at which one could, behind one that cannot be decoded
  * @jumps: by target, 1 + the address of what jumps there, or MEM_MANY_JUMPS
  * @exits: the addresses outside of it that it jumps to
  * @cases: those that its indirect jumps may go to, after mem_text__find_cases()
@@ -42,6 +43,7 @@ struct mem_text {
 	u64			 start;
 	u64			 end;
 	unsigned long		*starts;
+	unsigned long		*maybe_starts;
 	struct u64_table	 jumps;
 	struct u64_table	 exits;
 	struct u64_table	 cases;
@@ -90,6 +92,7 @@ int mem_text__add_jump(struct mem_text *text, u64 target, u64 source);
 
 /* The rest are for after the sweep. */
 bool mem_text__is_start(const struct mem_text *text, u64 addr);
+bool mem_text__may_be_start(const struct mem_text *text, u64 addr);
 /* As in &mem_text.jumps, but MEM_MANY_JUMPS for a case. 0 if nothing jumps there. */
 u64 mem_text__jump_to(const struct mem_text *text, u64 addr);
 /* Moves @addr back to the instruction that ends there, if there is one. */

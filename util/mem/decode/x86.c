@@ -284,11 +284,21 @@ static const ZydisDecoder *decoder(void)
 	return &long_mode;
 }
 
+/*
+ * Zydis also knows the first Xeon Phi, whose encodings APX has since given other meanings: an
+ * EVEX prefix with an index register from %r16 on reads as that CPU's MVEX.
+ */
+static bool is_current(const ZydisDecodedInstruction *insn)
+{
+	return insn->encoding != ZYDIS_INSTRUCTION_ENCODING_MVEX;
+}
+
 static bool decode_flow(const u8 *bytes, size_t size, struct mem_insn *insn)
 {
 	ZydisDecodedInstruction decoded;
 
-	if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(decoder(), NULL, bytes, size, &decoded)))
+	if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(decoder(), NULL, bytes, size, &decoded)) ||
+	    !is_current(&decoded))
 		return false;
 
 	set_flow(&decoded, insn);
@@ -299,7 +309,8 @@ static bool decode(const u8 *bytes, size_t size, struct mem_insn *insn)
 {
 	struct decoded d = { .insn.length = 0 };
 
-	if (ZYAN_FAILED(ZydisDecoderDecodeFull(decoder(), bytes, size, &d.insn, d.operands)))
+	if (ZYAN_FAILED(ZydisDecoderDecodeFull(decoder(), bytes, size, &d.insn, d.operands)) ||
+	    !is_current(&d.insn))
 		return false;
 
 	*insn = (struct mem_insn) {
