@@ -181,6 +181,56 @@ def test_the_remedy_fits(perf, program, nodes, seed, holder, reader, options, re
         assert [p["node"] for p in group["numa"]["parts"]] == [0 if holder == 0 else None]
 
 
+def in_huge_pages(program, size, reader, page_size, phys_skew=0, writes=0.2, mapped=None):
+    """A mapping on node 0. The physical addresses are off from the virtual ones by the skew."""
+    m = Machine(program, events=s.intel_events(s.C2C_RECORD | s.DATA_PAGE_SIZE * bool(page_size)))
+    m.rec.mmap(100, ANON, mapped or size)
+    if mapped:
+        m.rec.allocation(100, ANON, size, [m.at("main")])
+    for _ in range(800):
+        offset = m.rng.randrange(0, size, 8)
+        node = m.rng.randrange(2) if reader is None else reader(offset)
+        phys = 0 if phys_skew is None else m.rec.physical(0, offset + phys_skew)
+        access = dict(cpu=2 * node, tid=101 + 2 * node, phys=phys, page_size=page_size)
+        m.rec.sample(ANON + offset, REMOTE_DRAM if node else LOCAL_DRAM, m.at("sweep"), **access)
+        if m.rng.random() < writes:
+            m.rec.sample(ANON + offset, STORE, m.at("sweep"), **access)
+    return m.rec
+
+
+@pytest.mark.parametrize("size, chunk, page_size, remedy", [
+    (2 * MIB, MIB, 2 * MIB, "separate_pages"), (2 * MIB, MIB, PAGE, "first_touch"),
+    (8 * MIB, 4 * MIB, 2 * MIB, "first_touch"), (8 * MIB, 4 * MIB, 1024 * MIB, "separate_pages"),
+    (8 * MIB, PAGE, 2 * MIB, "separate_pages"), (MIB, PAGE, 64 << 10, "separate_pages")])
+def test_no_page_is_split_between_nodes(perf, program, size, chunk, page_size, remedy):
+    group = finding(perf, in_huge_pages(program, size, in_turn(2, chunk), page_size), "map")
+    assert group["numa"]["remedy"] == remedy and "That fails" not in group["advice"]
+    assert ("It has pages of" in group["reason"]) == (page_size > PAGE)
+
+
+@pytest.mark.parametrize("size, phys_skew, doubt", [
+    (2 * MIB, 0, True), (2 * MIB, None, True), (2 * MIB, PAGE, False), (MIB, 0, False),
+    (8 * MIB, 0, False)])
+def test_without_page_sizes_a_huge_page_is_allowed_for(perf, program, size, phys_skew, doubt):
+    group = finding(perf, in_huge_pages(program, size, in_turn(2, size // 2), 0, phys_skew), "map")
+    assert group["numa"]["remedy"] == "first_touch"
+    assert ("That fails if it is in pages of 2M" in group["advice"]) == doubt
+
+
+@pytest.mark.parametrize("page_size, remedy, doubt", [
+    (2 * MIB, None, False), (PAGE, "interleave", False), (0, "interleave", True)])
+def test_one_huge_page_is_not_interleaved(perf, program, page_size, remedy, doubt):
+    group = finding(perf, in_huge_pages(program, 2 * MIB, None, page_size), "map")
+    assert (group["numa"]["remedy"], "That fails" in group["advice"]) == (remedy, doubt)
+
+
+@pytest.mark.parametrize("page_size", [PAGE, 2 * MIB])
+def test_a_part_of_a_huge_page_is_not_bound_alone(perf, program, page_size):
+    group = finding(perf, in_huge_pages(program, MIB // 4, lambda _: 1, page_size, mapped=2 * MIB))
+    assert group["numa"]["remedy"] == "bind"
+    assert ("a page of its own" in group["advice"]) == (page_size > PAGE)
+
+
 def test_read_only_is_not_claimed_without_any_store(perf, program):
     m = Machine(program, events=s.intel_events()[:1])
     group = finding(perf, m.use(m.table, 0))

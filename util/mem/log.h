@@ -12,6 +12,7 @@
 
 #include <stdbool.h>
 #include <linux/bitmap.h>
+#include <linux/sizes.h>
 #include <linux/types.h>
 
 #include "mem/callers.h"
@@ -168,6 +169,14 @@ static inline void mem_sample__next(struct mem_sample *s)
 static inline u64 mem_sample__get(const struct mem_sample *s, enum mem_column column)
 {
 	return packed_column__get(&s->block->columns[column], s->i);
+}
+
+/* The recorded size of its data's page, or else the least that any machine has. */
+static inline u64 mem_sample__page_size(const struct mem_sample *sample)
+{
+	u64 size = mem_sample__get(sample, MEM_PAGE_SIZE);
+
+	return size >= SZ_4K && !(size & (size - 1)) ? size : SZ_4K;
 }
 
 static inline struct evsel *mem_sample__evsel(const struct mem_sample *s)

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* --group-by line and page. */
-#include <linux/sizes.h>
-
 #include "c2c/group-by/grouping.h"
 
 static int describe_block(struct c2c_groups *groups, const struct mem_sample *first,
@@ -29,9 +27,7 @@ const struct c2c_group_by c2c_by_line = {
 static u64 recorded_page_size(const struct c2c_keys *keys __maybe_unused,
 			      const struct mem_sample *sample)
 {
-	u64 size = mem_sample__get(sample, MEM_PAGE_SIZE);
-
-	return size >= SZ_4K && !(size & (size - 1)) ? size : SZ_4K;
+	return mem_sample__page_size(sample);
 }
 
 static int page_key(struct c2c_keys *keys, const struct mem_sample *sample, struct c2c_key *key)

@@ -76,6 +76,9 @@ static int add_reader(struct c2c_placement *placement, const struct mem_sample *
 		return -ENOMEM;
 
 	return u64_table__add(&placement->readers, node, 1) ?:
+	       c2c_large_pages__add(&placement->pages, at, mem_sample__page_size(sample), node) ?:
+	       c2c_large_pages__add(&placement->possible_pages, at, c2c_possible_page_size(sample),
+				    node) ?:
 	       u64_table__add(&placement->readers_by_page, c2c_pages__key(at, node), 1) ?:
 	       u64_table__add(&placement->readers_by_object_page,
 			      c2c_pages__key(object_page, node), 1) ?:
@@ -218,6 +221,8 @@ void c2c_placement__delete(struct c2c_placement *placement)
 	for (size_t i = 0; i < placement->nr_parts; i++)
 		u64_table__exit(&placement->parts[i].readers);
 	free(placement->parts);
+	c2c_large_pages__exit(&placement->pages);
+	c2c_large_pages__exit(&placement->possible_pages);
 	u64_table__exit(&placement->readers);
 	u64_table__exit(&placement->holders);
 	u64_table__exit(&placement->objects);

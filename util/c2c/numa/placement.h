@@ -10,6 +10,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "c2c/numa/large-pages.h"
 #include "c2c/numa/pages.h"
 #include "data/names.h"
 
@@ -30,6 +31,7 @@ enum c2c_numa_case {
 	C2C_NUMA_COPIES,
 	C2C_NUMA_ONE_READER,
 	C2C_NUMA_WANDERING,
+	C2C_NUMA_SPLIT_PAGES,
 	C2C_NUMA_OWN_PARTS,
 	C2C_NUMA_READ_ONLY,
 	C2C_NUMA_ONE_PAGE,
@@ -90,6 +92,9 @@ struct c2c_first_touch {
  * @readers: loads from DRAM, by node
  * @holders: sampled pages, by node
  * @touch: the first
+ * @pages: its pages, as far as the samples give their size
+ * @possible_pages: the same, but as large as they could be where the samples do not
+ * @may_split_pages: the remedy would fail if the pages were that large
  * @kind: of its object
  * @objects: the IDs of those, of which a site has many
  * @pid: of its first sample
@@ -115,6 +120,9 @@ struct c2c_placement {
 	struct u64_table	 readers;
 	struct u64_table	 holders;
 	struct c2c_first_touch	 touch;
+	struct c2c_large_pages	 pages;
+	struct c2c_large_pages	 possible_pages;
+	bool			 may_split_pages;
 
 	enum data_kind		 kind;
 	struct u64_table	 objects;
@@ -149,7 +157,7 @@ void c2c_placement__delete(struct c2c_placement *placement);
 /* To be freed with c2c_finding__exit(). It has no bound. */
 int c2c_placement__finding(struct c2c_finding *finding, struct c2c_model *model,
 			   const struct c2c_group *group);
-/* "first_touch", "interleave", "replicate", "bind" or NULL. */
+/* "first_touch", "separate_pages", "interleave", "replicate", "bind" or NULL. */
 const char *c2c_placement__remedy(const struct c2c_placement *placement);
 
 static inline u64 c2c_placement__loads(const struct c2c_placement *placement)

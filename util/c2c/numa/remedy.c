@@ -78,9 +78,14 @@ static bool is_spread(const struct c2c_placement *placement)
 	return 4 * top < 3 * total;
 }
 
+static bool fits_in_page(const struct c2c_placement *placement, const struct c2c_large_pages *pages)
+{
+	return placement->end - placement->start <= pages->smallest;
+}
+
 static enum c2c_numa_case find_case(const struct c2c_placement *placement,
 				    const struct c2c_model *model, double page_sharing,
-				    double wandering)
+				    double wandering, u64 page_strays)
 {
 	u64 loads = c2c_placement__loads(placement), with_node;
 	double remote = c2c_percent(placement->remote_loads, loads);
@@ -109,10 +114,11 @@ static enum c2c_numa_case find_case(const struct c2c_placement *placement,
 	if (wandering >= MIN_WANDERING)
 		return C2C_NUMA_WANDERING;
 	if (has_own_parts(placement, page_sharing))
-		return C2C_NUMA_OWN_PARTS;
+		return would_mend(placement, page_strays) ? C2C_NUMA_OWN_PARTS :
+							    C2C_NUMA_SPLIT_PAGES;
 	if (!placement->is_written && (model->log->totals.store || !placement->is_writable))
 		return C2C_NUMA_READ_ONLY;
-	if (placement->end - placement->start <= C2C_PAGE)
+	if (fits_in_page(placement, &placement->pages))
 		return C2C_NUMA_ONE_PAGE;
 	if (is_spread(placement))
 		return C2C_NUMA_SPREAD;
@@ -121,13 +127,20 @@ static enum c2c_numa_case find_case(const struct c2c_placement *placement,
 
 int c2c_placement__judge(struct c2c_placement *placement, const struct c2c_model *model)
 {
+	u64 page_strays, possible_strays;
 	double page_sharing, wandering;
 
 	if (c2c_placement__sum(placement, model) ||
 	    disagreement(&placement->readers_by_object_page, &page_sharing) ||
-	    disagreement(&placement->readers_by_thread, &wandering))
+	    disagreement(&placement->readers_by_thread, &wandering) ||
+	    c2c_large_pages__strays(&placement->pages, &page_strays) ||
+	    c2c_large_pages__strays(&placement->possible_pages, &possible_strays))
 		return -ENOMEM;
 
-	placement->verdict = find_case(placement, model, page_sharing, wandering);
+	placement->verdict = find_case(placement, model, page_sharing, wandering, page_strays);
+	if (placement->verdict == C2C_NUMA_OWN_PARTS)
+		placement->may_split_pages = !would_mend(placement, possible_strays);
+	else if (placement->verdict == C2C_NUMA_SHARED)
+		placement->may_split_pages = fits_in_page(placement, &placement->possible_pages);
 	return 0;
 }

@@ -8,6 +8,7 @@
 #include "c2c/advice/finding.h"
 #include "c2c/model.h"
 #include "c2c/numa/placement.h"
+#include "event.h"
 #include "paragraph.h"
 
 #define MAX_NODES 8
@@ -58,6 +59,11 @@ static const struct {
 	[C2C_NUMA_WANDERING] = {
 		"threads change nodes", "bind", "The same threads load it from several nodes.",
 		"Bind each thread to one node, with pthread_setaffinity_np(), OMP_PROC_BIND or numactl --cpunodebind, and record again.",
+	},
+	[C2C_NUMA_SPLIT_PAGES] = {
+		"parts share large pages", "separate_pages",
+		"Each part of it is read mostly from one node, but the parts share pages, and a page is on one node.",
+		"Give each node's part whole pages, by aligning and padding it, or use smaller pages: madvise(MADV_NOHUGEPAGE) before the first touch, and no MAP_HUGETLB. Only then does it help to initialise each part in the thread that uses it.",
 	},
 	[C2C_NUMA_OWN_PARTS] = {
 		"parts far from their users", "first_touch",
@@ -173,6 +179,13 @@ static void add_touch(struct paragraph *p, struct c2c_model *model,
 	paragraph__addf(p, ".");
 }
 
+static void add_page_size(struct paragraph *p, u64 size)
+{
+	char name[PAGE_SIZE_NAME_LEN];
+
+	paragraph__addf(p, " %s", get_page_size_name(size, name));
+}
+
 static void describe_cause(struct paragraph *p, struct c2c_model *model,
 			   const struct c2c_group *group)
 {
@@ -183,12 +196,32 @@ static void describe_cause(struct paragraph *p, struct c2c_model *model,
 		add_nodes(p, "Its sampled pages are on", &placement->holders);
 		add_nodes(p, "It is read from", &placement->readers);
 	}
+	if (placement->pages.largest > C2C_PAGE) {
+		add_sentence(p, "It has pages of");
+		add_page_size(p, placement->pages.largest);
+		paragraph__addf(p, ".");
+	}
 	add_sentence(p, cases[placement->verdict].pattern);
 	if (placement->touch.is_fault || (placement->touch.site && placement->remote_loads))
 		add_touch(p, model, &placement->touch);
 	if (placement->is_piece)
 		add_sentence(p,
 			     "It is a piece of a mapping, cut where the node or the code changes.");
+}
+
+/* What the size of the pages, or not knowing it, adds to a remedy. */
+static void describe_pages(struct paragraph *p, const struct c2c_placement *placement)
+{
+	if (placement->may_split_pages) {
+		add_sentence(p, "That fails if it is in pages of");
+		add_page_size(p, placement->possible_pages.largest);
+		paragraph__addf(p, ", as it may be, for a page is on one node.");
+		add_sentence(p, "To tell, record with 'perf mem record --data-page-size'.");
+		add_sentence(p, "madvise(MADV_NOHUGEPAGE) keeps transparent huge pages away.");
+	} else if (placement->verdict == C2C_NUMA_ONE_READER &&
+		   placement->pages.smallest > max(placement->end - placement->start, C2C_PAGE)) {
+		add_sentence(p, "It is smaller than its page, so first give it a page of its own.");
+	}
 }
 
 /* What the recording lacks, and how to get it. */
@@ -223,6 +256,7 @@ int c2c_placement__finding(struct c2c_finding *finding, struct c2c_model *model,
 
 	describe_cause(&cause, model, group);
 	add_sentence(&fix, cases[placement->verdict].advice);
+	describe_pages(&fix, placement);
 	if (placement->verdict > C2C_NUMA_LOCAL && placement->remote_loads)
 		describe_gaps(&fix, model, placement);
 
