@@ -1,14 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The few lines of source around a frame's. The path comes from a program's DWARF, and what is
- * read may be sent on, so only a regular file with the suffix of a source file is read.
+ * read may be sent on, so only a regular file with the suffix of a source file is read, and it is
+ * quoted only if it fits what DWARF says of it.
  */
 #ifndef __PERF_DATA_SNIPPET_H
 #define __PERF_DATA_SNIPPET_H
 
-#include <stdbool.h>
+#include <stddef.h>
 #include <time.h>
+#include <linux/compiler.h>
+#include <linux/types.h>
 
+struct data_code;
+struct data_dwarf;
 struct data_frame;
 
 /* So many lines before the frame's, and as many after. */
@@ -16,21 +21,64 @@ struct data_frame;
 #define DATA_SNIPPET_LINES	(2 * DATA_SNIPPET_CONTEXT + 1)
 #define DATA_SNIPPET_WIDTH	160
 
+/* How a file compares with the one that was compiled. Only the first two are quoted. */
+enum data_fit {
+	DATA_FIT_SAME,		/* by its checksum */
+	DATA_FIT_UNCHECKED,	/* there is no checksum, and nothing speaks against it */
+	DATA_FIT_OTHER_SUM,
+	DATA_FIT_OTHER_CODE,
+	DATA_FIT_NEWER,
+	DATA_FIT_NO_FILE,
+	DATA_NR_FITS,
+};
+
+/**
+ * struct data_text - A whole file
+ * @bytes: with a NUL after them
+ * @size: without that
+ * @lines: where each starts in @bytes
+ * @nr_lines: how many
+ */
+struct data_text {
+	char		 *bytes;
+	size_t		  size;
+	const char	**lines;
+	size_t		  nr_lines;
+};
+
+/* The line of a @number from 1 on, or NULL. @len gets its length, without its end. */
+const char *data_text__line(const struct data_text *text, int number, size_t *len);
+
 /**
  * struct data_snippet - Some lines of a file
- * @is_newer: the file has changed since, so it has none
+ * @fit: of the file
  * @first: the number of the first
- * @nr_lines: 0 if the file is not at hand, or too short
+ * @nr_lines: 0 if the file is not to be quoted
  * @lines: without their ends, and with "..." where one was cut
  */
 struct data_snippet {
-	bool	is_newer;
-	int	first;
-	int	nr_lines;
-	char	lines[DATA_SNIPPET_LINES][DATA_SNIPPET_WIDTH + sizeof("...")];
+	enum data_fit	fit;
+	int		first;
+	int		nr_lines;
+	char		lines[DATA_SNIPPET_LINES][DATA_SNIPPET_WIDTH + sizeof("...")];
 };
 
-/* @as_of is a time by which the file must have been as it was compiled. */
-void data_snippet__read(struct data_snippet *snippet, const struct data_frame *frame, time_t as_of);
+/* @frame is one of @code. A file without a checksum must not have changed after @as_of. */
+void data_snippet__read(struct data_snippet *snippet, const struct data_code *code,
+			const struct data_frame *frame, time_t as_of);
+
+#ifdef HAVE_LIBDW_SUPPORT
+/* Compares @text with the file @path of the unit that has the code at @addr. */
+enum data_fit data_dwarf__fit(struct data_dwarf *dwarf, u64 addr, const char *path,
+			      const struct data_text *text);
+#else
+static inline enum data_fit data_dwarf__fit(struct data_dwarf *dwarf __maybe_unused,
+					    u64 addr __maybe_unused,
+					    const char *path __maybe_unused,
+					    const struct data_text *text __maybe_unused)
+{
+	return DATA_FIT_OTHER_CODE;
+}
+#endif
 
 #endif /* __PERF_DATA_SNIPPET_H */

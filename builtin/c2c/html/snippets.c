@@ -15,6 +15,13 @@ struct page_snippet {
 	const struct data_frame	*frame;
 };
 
+static const char * const notes[DATA_NR_FITS] = {
+	[DATA_FIT_UNCHECKED]	= "Unchecked: no checksum confirms that this text was compiled.",
+	[DATA_FIT_OTHER_SUM]	= "Not shown: the file's checksum is not that in the program.",
+	[DATA_FIT_OTHER_CODE]	= "Not shown: the file does not fit the program's DWARF.",
+	[DATA_FIT_NEWER]	= "Not shown: the file is newer than the program or the recording.",
+};
+
 /* A source file that is newer than its program, or than the recording, has been edited since. */
 static time_t built_by(const struct c2c_report *report, const struct mem_site *site)
 {
@@ -39,12 +46,15 @@ static s64 snippet_of(struct c2c_page *page, const struct mem_site *site)
 {
 	const struct data_source *source = c2c_model__source(&page->report->model, site);
 	struct page_snippet *snippet;
+	struct data_code code;
 	u32 id;
 
 	if (!source || !source->shown->path || page->report->no_snippets)
 		return -1;
 
-	id = string_ids__getf(&page->snippet_ids, "%d %s", source->shown->line,
+	/* Two programs may have been built from different versions of one file. */
+	code = data_files__code(&page->report->model.grouping.names.files, site);
+	id = string_ids__getf(&page->snippet_ids, "%p %d %s", code.image, source->shown->line,
 			      source->shown->path);
 	if (id > C2C_PAGE_SNIPPETS || page->text.err)
 		return -1;
@@ -58,7 +68,7 @@ static s64 snippet_of(struct c2c_page *page, const struct mem_site *site)
 	}
 
 	snippet->frame = source->shown;
-	data_snippet__read(&snippet->text, snippet->frame, built_by(page->report, site));
+	data_snippet__read(&snippet->text, &code, snippet->frame, built_by(page->report, site));
 	return id - 1;
 }
 
@@ -77,8 +87,7 @@ void c2c_page__add_snippets(struct c2c_page *page)
 		json__open(json, NULL, '{');
 		json__u64(json, "line", snippet->frame->line);
 		json__u64(json, "first", snippet->text.first);
-		json__text(json, "note", !snippet->text.is_newer ? NULL :
-			   "Not shown: the file is newer than the program or the recording.");
+		json__text(json, "note", notes[snippet->text.fit]);
 		json__open(json, "lines", '[');
 		for (int i = 0; i < snippet->text.nr_lines; i++)
 			json__text(json, NULL, snippet->text.lines[i]);

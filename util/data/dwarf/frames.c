@@ -54,7 +54,7 @@ static bool is_wrapper(struct data_dwarf *dwarf, Dwarf_Die *function)
 	return false;
 }
 
-static char *full_path(Dwarf_Die *unit, const char *file)
+char *die_get_full_path(Dwarf_Die *unit, const char *file)
 {
 	const char *dir = file && *file != '/' ? cu_get_comp_dir(unit) : NULL;
 	char *path;
@@ -89,7 +89,7 @@ size_t data_dwarf__frames(struct data_dwarf *dwarf, u64 addr,
 		/* Of too many, the outer ones are the user's. */
 		if (i < DATA_MAX_FRAMES)
 			frames[nr++] = (struct data_frame) {
-				function_name(dwarf, scope), full_path(&unit, file), line,
+				function_name(dwarf, scope), die_get_full_path(&unit, file), line,
 				.is_wrapper = is_wrapper(dwarf, scope),
 			};
 		file = die_get_file(scope, DW_AT_call_file);
@@ -98,6 +98,8 @@ size_t data_dwarf__frames(struct data_dwarf *dwarf, u64 addr,
 	free(scopes);
 
 	if (!nr && file)
-		frames[nr++] = (struct data_frame) { NULL, full_path(&unit, file), .line = line };
+		frames[nr++] = (struct data_frame) {
+			.path = die_get_full_path(&unit, file), .line = line,
+		};
 	return nr;
 }

@@ -79,6 +79,13 @@ bool data_dwarf__unit_at(struct data_dwarf *dwarf, u64 addr, Dwarf_Die *die);
 enum data_language die_get_language(Dwarf_Die *die);
 /* The file that DW_AT_decl_file or DW_AT_call_file names, or NULL. */
 const char *die_get_file(Dwarf_Die *die, unsigned int name);
+/* @file, which may be NULL, behind the directory that @unit was compiled in. To be freed. */
+char *die_get_full_path(Dwarf_Die *unit, const char *file);
+
+#define DATA_MD5_HEX_SIZE 33
+/* The sum that the line table of @unit has for its file number @file. @unit is not a split one. */
+bool data_dwarf__checksum(struct data_dwarf *dwarf, Dwarf_Die *unit, size_t file,
+			  char hex[DATA_MD5_HEX_SIZE]);
 
 /* Like dwarf_attr(), for an attribute that dwarf_getlocation() is to read. */
 bool die_get_location(Dwarf_Die *die, unsigned int name, Dwarf_Attribute *attr);

@@ -31,7 +31,8 @@ function snippetView(snippet, srcline, open) {
 	return el("details", { open: open ? "" : null }, el("summary", {}, `Source around ${srcline}`),
 		el("pre.source", { tabindex: 0 }, snippet.lines.map((text, i) =>
 			el(snippet.first + i === snippet.line ? "mark" : "span", {},
-			   el("i", {}, snippet.first + i), el("code", {}, text)))));
+			   el("i", {}, snippet.first + i), el("code", {}, text)))),
+		note(snippet.note));
 }
 
 /* Gives what goes under each row of one table. A snippet goes under the last row that has it. */
