@@ -398,6 +398,8 @@ static void conclude_timer(const struct mem_recording *rec, FILE *fp)
 
 	mem_timer__describe_causes(rec, &p);
 	paragraph__print(&p, 0, 2);
+	mem_timer__describe_throttling(rec, &p);
+	paragraph__print(&p, 0, 2);
 	mem_timer__describe_remedy(rec, &p);
 	paragraph__print(&p, 0, 2);
 	paragraph__exit(&p);

@@ -21,6 +21,11 @@
 #define MIN_AT_ATOMICS	10
 /* No architecture puts user memory above this. */
 #define USER_END	(1ULL << 56)
+/*
+ * perf_swevent_hrtimer() in kernel/events/core.c waits at least so many nanoseconds, but still
+ * gives each sample the period that was asked for.
+ */
+#define MIN_PERIOD	10000
 
 static bool timer__made(struct evlist *evlist)
 {
@@ -115,6 +120,7 @@ static int timer__adapt(struct mem_recording *rec, struct mem_access *access)
 
 	if (attr->freq && attr->sample_freq && !(attr->sample_type & PERF_SAMPLE_PERIOD))
 		sample->period = NSEC_PER_SEC / attr->sample_freq;
+	sample->period = max_t(u64, sample->period, MIN_PERIOD);
 
 	sample->addr = 0;
 	sample->data_src = PERF_MEM_DATA_SRC_NONE;
@@ -180,6 +186,15 @@ void mem_timer__describe_causes(const struct mem_recording *rec, struct paragrap
 		sep = ",";
 	}
 	paragraph__addf(p, ".");
+}
+
+void mem_timer__describe_throttling(const struct mem_recording *rec, struct paragraph *p)
+{
+	if (!evlist__stats(rec->session->evlist)->nr_events[PERF_RECORD_THROTTLE])
+		return;
+
+	paragraph__addf(p, "The kernel throttled the timer, so the CPU times are too low.");
+	paragraph__addf(p, " Record at a lower rate.");
 }
 
 bool mem_timer__hides_atomics(const struct mem_recording *rec)

@@ -17,6 +17,8 @@ u64 mem_timer__unattributed(const struct mem_recording *rec);
 
 /* Adds the unattributed share and its causes, if there is any. */
 void mem_timer__describe_causes(const struct mem_recording *rec, struct paragraph *p);
+/* Adds a warning if the kernel stopped the timer for a while, which no sample accounts for. */
+void mem_timer__describe_throttling(const struct mem_recording *rec, struct paragraph *p);
 /* Adds what the user can do about samples that could not be decoded, if there are many. */
 void mem_timer__describe_remedy(const struct mem_recording *rec, struct paragraph *p);
 /* Whether much of the time may be that of atomics whose address is not sure. */
