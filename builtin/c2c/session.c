@@ -11,6 +11,7 @@
 #include "util/cacheline.h"
 #include "util/debug.h"
 #include "util/intlist.h"
+#include "util/mem/header/sections.h"
 #include "util/mem/timer.h"
 #include "util/paragraph.h"
 #include "util/session.h"
@@ -53,7 +54,7 @@ static int begin(struct mem_recording *rec)
 
 	if (like && mem_recording__is_timer(like) != mem_recording__is_timer(rec)) {
 		pr_err("Cannot compare a timer recording with one of another kind: only %s is one.\n",
-		       (mem_recording__is_timer(rec) ? rec : like)->data.path ?: "the pipe");
+		       (mem_recording__is_timer(rec) ? rec : like)->name ?: "the pipe");
 		pr_err("Record both with 'perf c2c record --timer', or both without.\n");
 		return -EINVAL;
 	}
@@ -62,7 +63,7 @@ static int begin(struct mem_recording *rec)
 	session->display = mem_recording__is_timer(rec) ? asked->by_timer : asked;
 	if (!session->display) {
 		pr_err("%s is a timer recording, and only hardware can tell %s (-d %s).\n",
-		       rec->data.path ?: "The pipe", asked->title, asked->name);
+		       rec->name ?: "The pipe", asked->title, asked->name);
 		pr_err("Use -d shared for contention, and -d time --group-by object for stalls.\n");
 		return -EINVAL;
 	}
@@ -157,6 +158,7 @@ void c2c_session__describe_gap(const struct c2c_session *session, struct paragra
 		[C2C_SIGHT_TOO_SLOW] =
 			"The samples are too far apart to show sharing. Record at 200 Hz or more.",
 	};
+	const struct perf_header *header = &session->rec.session->header;
 	const struct c2c_stats *totals = &session->log.totals;
 
 	if (session->rec.nr_samples && !totals->nr_entries)
@@ -164,6 +166,9 @@ void c2c_session__describe_gap(const struct c2c_session *session, struct paragra
 				session->rec.nr_samples);
 	else if (session->display->needs_shared && is_filtered_to_one(&session->rec))
 		paragraph__addf(p, "The filters leave one CPU or thread, and sharing takes two.");
+	else if (lacks_snoop(session) && (mem_header__is_bad(header, HEADER_CPUID) ||
+					  mem_header__is_bad(header, HEADER_EVENT_DESC)))
+		paragraph__addf(p, "This CPU may not report HITMs or peer snoops. Use -d shared.");
 	else if (lacks_snoop(session))
 		paragraph__addf(p, "This CPU cannot report HITMs or peer snoops. Use -d shared.");
 	else if (session->sight != C2C_SIGHT_CLEAR)

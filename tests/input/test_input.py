@@ -214,9 +214,11 @@ def test_no_row_is_cut_on_a_large_machine(perf):
     (dict(cpus=20000, nodes={0: [0]}), "limit is 16384"),
     (dict(nodes={5000: [0]}), "limit is 4096"),
     (dict(nodes={0: [0], 1: [0]}), "two nodes"), (dict(line_size=48), "line size")])
-def test_headers_that_are_refused(perf, options, words):
-    assert words in perf.dump(on_heap(**options), ok=False).err
-    assert words in perf.c2c(on_heap(**options), ok=False).err
+def test_a_header_that_describes_no_machine_gives_a_warning(perf, options, words):
+    rec = on_heap(**options)
+    rec.sample(HEAP, HITM)
+    for done in perf.dump(rec), perf.c2c(rec):
+        assert words in done.err and hex(HEAP) in done.out
 
 
 @pytest.mark.parametrize("without", ["cache", "line_size"])

@@ -61,12 +61,13 @@ class Recording:
     """Records are kept in the order of the calls, and times rise unless one is given."""
 
     def __init__(self, events=None, order="<", cpus=4, nodes=None, arch="x86_64",
-                 release="0.0-synthetic", cpu_model="Synthetic CPU", line_size=64, without=()):
+                 release="0.0-synthetic", cpu_model="Synthetic CPU", line_size=64, without=(),
+                 attr_size=128):
         self.events = events or intel_events()
         self.order, self.cpus, self.arch, self.release = order, cpus, arch, release
         self.cpu_model, self.line_size, self.without = cpu_model, line_size, without
         self.nodes = nodes or {0: range(cpus // 2), 1: range(cpus // 2, cpus)}
-        self.extra_features = {}
+        self.attr_size, self.extra_features = attr_size, {}
         self.records, self.samples, self.sample_ends = [], [], []
         self.allocations = None
         self.counters = [0] * len(self.events)
@@ -182,9 +183,10 @@ class Recording:
         # Bit fields start at the other end of the word on a big-endian machine.
         bits = [18] + [10] * event.freq  # sample_id_all, freq
         flags = sum(1 << (bit if self.order == "<" else 63 - bit) for bit in bits)
-        return self.pack("IIQQQQQIIQQQQ40x", event.type, 128, event.config, event.period,
-                         event.sample_type, event.read_format, flags, 0, 0, event.config1, 0,
-                         event.branch_sample_type, sum(1 << X86_REGS[r] for r in event.regs))
+        return self.pack(f"IIQQQQQIIQQQQ{self.attr_size - 88}x", event.type, self.attr_size,
+                         event.config, event.period, event.sample_type, event.read_format, flags,
+                         0, 0, event.config1, 0, event.branch_sample_type,
+                         sum(1 << X86_REGS[r] for r in event.regs))
 
     def string(self, text):
         return self.pack("I", len(padded(text, 64))) + padded(text, 64)
@@ -198,7 +200,7 @@ class Recording:
             "arch": (6, self.string(self.arch)),
             "cpus": (7, self.pack("II", self.cpus, self.cpus)),
             "cpu_model": (8, self.string(self.cpu_model)),
-            "names": (12, self.pack("II", len(self.events), 128) + b"".join(
+            "names": (12, self.pack("II", len(self.events), self.attr_size) + b"".join(
                 self.attr(event) + self.pack("I", 1) + self.string(event.name) + self.pack("Q", i)
                 for i, event in enumerate(self.events, 1))),
             "numa": (14, self.pack("I", len(self.nodes)) + b"".join(
@@ -230,10 +232,11 @@ class Recording:
 
     def head(self, data_size):
         count = len(self.events)
-        attrs = 104 + 8 * count
-        header = self.magic() + self.pack("12Q", 104, 144, attrs, 144 * count, attrs + 144 * count,
-                                          data_size, 0, 0, sum(1 << n for n in self.features()),
-                                          0, 0, 0)
+        attrs, each = 104 + 8 * count, self.attr_size + 16
+        bits = sum(1 << n for n in self.features())
+        header = self.magic() + self.pack(
+            "12Q", 104, each, attrs, each * count, attrs + each * count, data_size, 0, 0,
+            *((bits >> word) % 2**64 for word in range(0, 256, 64)))
         return header + self.pack(f"{count}Q", *range(1, count + 1)) + b"".join(
             self.attr(event) + self.pack("QQ", 104 + 8 * i, 8)
             for i, event in enumerate(self.events))

@@ -19,11 +19,14 @@
 #include "hist.h"
 #include "map.h"
 #include "maps.h"
+#include "mem/header/events.h"
+#include "mem/header/sections.h"
 #include "mem/period.h"
 #include "mem/recording.h"
 #include "mem/timer.h"
 #include "paragraph.h"
 #include "session.h"
+#include "string2.h"
 #include "symbol.h"
 #include "time-utils.h"
 
@@ -77,21 +80,23 @@ static int parse_time_ranges(struct mem_recording *rec)
 
 static int begin(struct mem_recording *rec)
 {
-	const char *release = perf_session__env(rec->session)->os_release;
+	struct perf_header *header = &rec->session->header;
+	const char *release = header->env.os_release;
 	struct utsname host;
 	struct stat st;
 	int err;
 
 	rec->begun = true;
+	err = mem_header__name_events(rec->session);
 	rec->sampler = mem_sampler__find(rec->session->evlist);
 	rec->has_faults = mem_sampler__has_faults(rec->sampler, rec->session->evlist);
-	rec->kernel.is_x86_64 = perf_env__e_machine(perf_session__env(rec->session), NULL) ==
-				EM_X86_64;
+	rec->kernel.is_x86_64 = !mem_header__lost_arch(header) &&
+				perf_env__e_machine(&header->env, NULL) == EM_X86_64;
 	if (!fstat(perf_data__fd(&rec->data), &st) && S_ISREG(st.st_mode))
 		rec->code.recorded = st.st_mtime;
 	rec->code.on_this_kernel = release && !uname(&host) && !strcmp(release, host.release);
 
-	err = mem_topology__init(&rec->topology, perf_session__env(rec->session));
+	err = err ?: mem_topology__init(&rec->topology, header);
 	if (!err && rec->filter.cpu_list)
 		err = parse_cpu_list(rec);
 	if (!err && rec->filter.time_str)
@@ -310,16 +315,10 @@ void mem_recording__init(struct mem_recording *rec)
 	tool->ksymbol		= process_ksymbol;
 	tool->lost_samples	= process_lost_samples;
 	tool->finished_round	= finish_round;
-	tool->attr		= perf_event__process_attr;
-	tool->event_update	= perf_event__process_event_update;
-	tool->feature		= perf_event__process_feature;
-	tool->build_id		= perf_event__process_build_id;
 	tool->auxtrace_info	= perf_event__process_auxtrace_info;
 	tool->auxtrace		= perf_event__process_auxtrace;
 	tool->auxtrace_error	= perf_event__process_auxtrace_error;
-#ifdef HAVE_LIBTRACEEVENT
-	tool->tracing_data	= perf_event__process_tracing_data;
-#endif
+	mem_header__init_tool(tool);
 }
 
 int mem_recording__open(struct mem_recording *rec, const char *path, bool force)
@@ -341,12 +340,19 @@ int mem_recording__open(struct mem_recording *rec, const char *path, bool force)
 
 	rec->session = session;
 
-	/* perf has put in the ID of this machine's CPU. */
-	if (!perf_header__has_feat(&session->header, HEADER_CPUID))
-		zfree(&perf_session__env(session)->cpuid);
+	if (rec->data.path) {
+		rec->name = strdup(rec->data.path);
+		if (!rec->name)
+			return -ENOMEM;
+		strreplace_cntrl(rec->name);
+	}
+
+	err = mem_header__forget_host(&session->header);
+	if (err)
+		return err;
 
 	if (!perf_data__is_pipe(&rec->data) && evlist__empty(session->evlist)) {
-		pr_err("The header of %s describes no event.\n", rec->data.path);
+		pr_err("The header of %s describes no event.\n", rec->name);
 		return -EINVAL;
 	}
 
@@ -365,7 +371,7 @@ int mem_recording__read(struct mem_recording *rec)
 	err = perf_session__process_events(rec->session);
 	rec->kernel.is_complete = true;
 	if (err && err != -ENODATA) {
-		pr_err("Cannot read %s to its end.\n", rec->data.path ?: "the pipe");
+		pr_err("Cannot read %s to its end.\n", rec->name ?: "the pipe");
 		/* For a record with a bad size, a pipe gives the number of bytes read. */
 		return err < 0 ? err : -EINVAL;
 	}
@@ -408,7 +414,9 @@ static void conclude_timer(const struct mem_recording *rec, FILE *fp)
 void mem_recording__advise(const struct mem_recording *rec, FILE *fp)
 {
 	u64 lost = mem_recording__lost(rec);
-	const char *path = rec->data.path ?: "The pipe";
+	const char *path = rec->name ?: "The pipe";
+
+	mem_header__advise(&rec->session->header, path, fp);
 
 	if (!rec->nr_samples)
 		fprintf(fp, "%s has no samples.\n", path);
@@ -446,6 +454,7 @@ void mem_recording__exit(struct mem_recording *rec)
 	mem_topology__exit(&rec->topology);
 	u64_table__free_values(&rec->parsers);
 	zfree(&rec->ranges);
+	zfree(&rec->name);
 	if (rec->session)
 		zstd_fini(&rec->session->zstd_data);
 	perf_session__delete(rec->session);

@@ -58,6 +58,7 @@ struct mem_filter {
  * @consumer: for @sample
  * @session: perf's
  * @data: its input
+ * @name: the path of that, made safe for a message, or NULL if it has none
  * @resolver: has the tasks, regions and functions of the samples
  * @topology: the machine, known from @begin on
  * @sampler: the kind of event, likewise
@@ -83,6 +84,7 @@ struct mem_recording {
 
 	struct perf_session	*session;
 	struct perf_data	 data;
+	char			*name;
 	struct mem_resolver	 resolver;
 	struct mem_topology	 topology;
 	const struct mem_sampler *sampler;

@@ -3,7 +3,10 @@
 
 #include "evlist.h"
 #include "evsel.h"
+#include "mem/header/sections.h"
+#include "mem/recording.h"
 #include "mem/sampler.h"
+#include "session.h"
 
 bool mem_sampler__has_event(struct evlist *evlist, const char *prefix)
 {
@@ -34,9 +37,12 @@ bool mem_sampler__has_faults(const struct mem_sampler *sampler, struct evlist *e
 	return faults && accesses;
 }
 
-static unsigned int hardware__tells(const struct mem_recording *rec __maybe_unused)
+/* An event that has lost its name may be of a kind that cannot snoop, so its samples decide. */
+static unsigned int hardware__tells(const struct mem_recording *rec)
 {
-	return MEM_TELLS_PLACE | MEM_TELLS_SNOOP;
+	bool is_named = !mem_header__is_bad(&rec->session->header, HEADER_EVENT_DESC);
+
+	return MEM_TELLS_PLACE | (is_named || rec->has_snoop ? MEM_TELLS_SNOOP : 0);
 }
 
 /* Intel's PEBS, and POWER. */

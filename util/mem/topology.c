@@ -11,38 +11,66 @@
 #include "cacheline.h"
 #include "debug.h"
 #include "env.h"
+#include "mem/header/sections.h"
 #include "mem/topology.h"
 #include "perf.h"
 
 #define MIN_LINE_SIZE 16
 #define MAX_LINE_SIZE 512
 
-static unsigned int recorded_line_size(struct perf_env *env)
+static bool is_line_size(unsigned int size)
 {
-	if (env->cln_size)
-		return env->cln_size;
+	if (is_power_of_2(size) && size >= MIN_LINE_SIZE && size <= MAX_LINE_SIZE)
+		return true;
 
+	pr_warning("The header's cache line size, %u, is not a power of two from %d to %d.\n",
+		   size, MIN_LINE_SIZE, MAX_LINE_SIZE);
+	return false;
+}
+
+static unsigned int first_level_line_size(const struct perf_env *env)
+{
 	for (int i = 0; i < env->caches_cnt; i++) {
 		struct cpu_cache_level *cache = &env->caches[i];
 
 		if (cache->level == 1 && cache->line_size && strcmp(cache->type, "Instruction"))
 			return cache->line_size;
 	}
-	return cacheline_size() > 0 ? cacheline_size() : 64;
-}
-
-static int add_node_id(struct mem_topology *topo, u64 id)
-{
-	if (id >= MEM_MAX_NODES) {
-		pr_err("The header has a node %" PRIu64 ", and the limit is %d nodes.\n",
-		       id, MEM_MAX_NODES);
-		return -E2BIG;
-	}
-	topo->nr_node_ids = max(topo->nr_node_ids, (int)id + 1);
 	return 0;
 }
 
-static int add_node(struct mem_topology *topo, int index, struct numa_node *node)
+static unsigned int recorded_line_size(struct perf_header *header)
+{
+	const struct {
+		int		section;
+		unsigned int	size;
+	} sizes[] = {
+		{ HEADER_CLN_SIZE, header->env.cln_size },
+		{ HEADER_CACHE, first_level_line_size(&header->env) },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
+		if (!sizes[i].size)
+			continue;
+		if (is_line_size(sizes[i].size))
+			return sizes[i].size;
+		mem_header__reject(header, sizes[i].section);
+	}
+	return cacheline_size() > 0 ? cacheline_size() : 64;
+}
+
+static bool add_node_id(struct mem_topology *topo, u64 id)
+{
+	if (id >= MEM_MAX_NODES) {
+		pr_warning("The header has a node %" PRIu64 ", and the limit is %d nodes.\n",
+			   id, MEM_MAX_NODES);
+		return false;
+	}
+	topo->nr_node_ids = max(topo->nr_node_ids, (int)id + 1);
+	return true;
+}
+
+static bool add_node(struct mem_topology *topo, int index, struct numa_node *node)
 {
 	struct perf_cpu cpu;
 	unsigned int i;
@@ -52,53 +80,75 @@ static int add_node(struct mem_topology *topo, int index, struct numa_node *node
 		if (cpu.cpu < 0 || cpu.cpu >= topo->nr_cpus)
 			continue;
 		if (topo->cpu_nodes[cpu.cpu] != MEM_NO_NODE) {
-			pr_err("The header puts CPU %d in two nodes.\n", cpu.cpu);
-			return -EINVAL;
+			pr_warning("The header puts CPU %d in two nodes.\n", cpu.cpu);
+			return false;
 		}
 		topo->cpu_nodes[cpu.cpu] = index;
 	}
 	return add_node_id(topo, node->node);
 }
 
-int mem_topology__init(struct mem_topology *topo, struct perf_env *env)
+static void put_all_cpus_in(struct mem_topology *topo, int index)
 {
-	int err = 0;
+	for (int cpu = 0; cpu < topo->nr_cpus; cpu++)
+		topo->cpu_nodes[cpu] = index;
+}
+
+static void read_cpu_nodes(struct mem_topology *topo, struct perf_header *header)
+{
+	struct perf_env *env = &header->env;
+	int nr = 0;
+
+	put_all_cpus_in(topo, MEM_NO_NODE);
+	while (nr < env->nr_numa_nodes && add_node(topo, nr, &env->numa_nodes[nr]))
+		nr++;
+	if (nr < env->nr_numa_nodes)
+		mem_header__reject(header, HEADER_NUMA_TOPOLOGY);
+
+	topo->has_numa = nr && nr == env->nr_numa_nodes;
+	topo->nr_nodes = topo->has_numa ? nr : 1;
+	if (topo->has_numa)
+		return;
+
+	/* A kernel without NUMA gives no such section, but a bad one may have had many nodes. */
+	topo->node_ids[0] = 0;
+	put_all_cpus_in(topo, mem_header__is_bad(header, HEADER_NUMA_TOPOLOGY) ? MEM_NO_NODE : 0);
+}
+
+static int read_memory_nodes(struct mem_topology *topo, struct perf_header *header)
+{
+	struct perf_env *env = &header->env;
+
+	for (int i = 0; i < env->nr_memory_nodes; i++) {
+		if (!add_node_id(topo, env->memory_nodes[i].node)) {
+			mem_header__reject(header, HEADER_MEM_TOPOLOGY);
+			return 0;
+		}
+	}
+	return env->nr_memory_nodes ? mem2node__init(&topo->memory, env) : 0;
+}
+
+int mem_topology__init(struct mem_topology *topo, struct perf_header *header)
+{
+	struct perf_env *env = &header->env;
 
 	*topo = (struct mem_topology) {
-		.nr_cpus	= env->nr_cpus_avail ?: MAX_NR_CPUS,
-		.nr_nodes	= env->nr_numa_nodes ?: 1,
+		.nr_cpus	= min(env->nr_cpus_avail ?: MAX_NR_CPUS, MEM_MAX_CPUS),
 		.nr_node_ids	= 1,
-		.has_numa	= env->nr_numa_nodes,
-		.line_size	= recorded_line_size(env),
+		.line_size	= recorded_line_size(header),
 	};
 
-	if (topo->nr_cpus > MEM_MAX_CPUS) {
-		pr_err("The header has %d CPUs, and the limit is %d.\n",
-		       topo->nr_cpus, MEM_MAX_CPUS);
-		return -E2BIG;
-	}
-	if (!is_power_of_2(topo->line_size) ||
-	    topo->line_size < MIN_LINE_SIZE || topo->line_size > MAX_LINE_SIZE) {
-		pr_err("The header's cache line size, %u, is not a power of two from %d to %d.\n",
-		       topo->line_size, MIN_LINE_SIZE, MAX_LINE_SIZE);
-		return -EINVAL;
-	}
+	if (env->nr_cpus_avail > MEM_MAX_CPUS)
+		pr_warning("The header has %d CPUs, and the limit is %d.\n", env->nr_cpus_avail,
+			   MEM_MAX_CPUS);
 
-	topo->node_ids = calloc(topo->nr_nodes, sizeof(int));
+	topo->node_ids = calloc(env->nr_numa_nodes ?: 1, sizeof(int));
 	topo->cpu_nodes = calloc(topo->nr_cpus, sizeof(int));
 	if (!topo->node_ids || !topo->cpu_nodes)
 		return -ENOMEM;
 
-	for (int cpu = 0; topo->has_numa && cpu < topo->nr_cpus; cpu++)
-		topo->cpu_nodes[cpu] = MEM_NO_NODE;
-	for (int i = 0; !err && i < env->nr_numa_nodes; i++)
-		err = add_node(topo, i, &env->numa_nodes[i]);
-	for (int i = 0; !err && i < env->nr_memory_nodes; i++)
-		err = add_node_id(topo, env->memory_nodes[i].node);
-
-	if (!err && env->nr_memory_nodes)
-		err = mem2node__init(&topo->memory, env);
-	return err;
+	read_cpu_nodes(topo, header);
+	return read_memory_nodes(topo, header);
 }
 
 void mem_topology__exit(struct mem_topology *topo)

@@ -14,7 +14,7 @@
 
 #define MEM_NO_NODE	(-1)
 
-struct perf_env;
+struct perf_header;
 
 /**
  * struct mem_topology - A machine. Node IDs can have gaps, and node indexes have none.
@@ -23,7 +23,7 @@ struct perf_env;
  * @nr_node_ids: the highest ID plus one
  * @node_ids: by index
  * @cpu_nodes: by CPU, an index or MEM_NO_NODE
- * @has_numa: if not, one node stands in
+ * @has_numa: if not, one node stands in, which has all CPUs unless their nodes were lost
  * @line_size: in bytes
  * @memory: from physical addresses to nodes
  */
@@ -38,7 +38,8 @@ struct mem_topology {
 	struct mem2node	 memory;
 };
 
-int mem_topology__init(struct mem_topology *topo, struct perf_env *env);
+/* Rejects the sections of @header that describe no machine. Returns 0 or -ENOMEM. */
+int mem_topology__init(struct mem_topology *topo, struct perf_header *header);
 void mem_topology__exit(struct mem_topology *topo);
 
 static inline int mem_topology__cpu_index(const struct mem_topology *topo, u32 cpu)

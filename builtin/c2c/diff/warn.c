@@ -11,6 +11,7 @@
 #include "builtin/c2c/view.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/mem/header/sections.h"
 #include "util/session.h"
 #include "util/string2.h"
 
@@ -79,8 +80,8 @@ static void describe_cpu(const struct c2c_report *report, char *buf, size_t size
 {
 	struct perf_env *env = perf_session__env(report->session.rec.session);
 
-	scnprintf(buf, size, "%s%s%s", env->cpu_desc ?: "", env->cpu_desc && env->cpuid ? " " : "",
-		  env->cpuid ?: "");
+	scnprintf(buf, size, "%s%s%s", env->cpu_desc ?: "", env->cpu_desc && *env->cpuid ? " " : "",
+		  env->cpuid);
 }
 
 static void describe_line_size(const struct c2c_report *report, char *buf, size_t size)
@@ -88,15 +89,27 @@ static void describe_line_size(const struct c2c_report *report, char *buf, size_
 	scnprintf(buf, size, "%u", report->session.rec.topology.line_size);
 }
 
+/* @sections are those of the header that a property is taken from. */
 static const struct {
 	const char *name;
 	void (*describe)(const struct c2c_report *report, char *buf, size_t size);
+	int sections[2];
 } properties[] = {
-	{ "events",		describe_events },
-	{ "latency threshold",	describe_threshold },
-	{ "CPU model",		describe_cpu },
-	{ "cache line size",	describe_line_size },
+	{ "events",		describe_events,	{ HEADER_EVENT_DESC } },
+	{ "latency threshold",	describe_threshold,	{ HEADER_EVENT_DESC } },
+	{ "CPU model",		describe_cpu,		{ HEADER_CPUDESC, HEADER_CPUID } },
+	{ "cache line size",	describe_line_size,	{ } },
 };
+
+/* What one side has lost is no difference. That side says by itself what it lacks. */
+static bool is_lost(const struct c2c_diff_report *dr, int section)
+{
+	for (int side = 0; side < C2C_NR_SIDES; side++) {
+		if (mem_header__is_bad(&dr->reports[side]->session.rec.session->header, section))
+			return true;
+	}
+	return false;
+}
 
 int c2c_diff_report__warn(struct c2c_diff_report *dr, bool is_blind, const char *fmt, ...)
 {
@@ -156,6 +169,10 @@ int c2c_diff_report__check(struct c2c_diff_report *dr)
 
 	for (size_t i = 0; !err && i < ARRAY_SIZE(properties); i++) {
 		char text[C2C_NR_SIDES][1024] = { "", "" };
+
+		if (is_lost(dr, properties[i].sections[0]) ||
+		    is_lost(dr, properties[i].sections[1]))
+			continue;
 
 		for (int side = 0; side < C2C_NR_SIDES; side++)
 			properties[i].describe(dr->reports[side], text[side], sizeof(text[side]));
