@@ -1,65 +1,60 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdbool.h>
 #include <string.h>
-#include <linux/kernel.h>
+#include <unistd.h>
+#include <linux/ctype.h>
 #include <linux/string.h>
-#include <linux/types.h>
 
+#include "string2.h"
 #include "text-escape.h"
 
-/* Well-formed UTF-8 beyond ASCII, by RFC 3629. mbrlen() would depend on the locale. */
-static const struct {
-	u8 first_min, first_max, second_min, second_max, len;
-} utf8_forms[] = {
-	{ 0xc2, 0xdf, 0x80, 0xbf, 2 },
-	{ 0xe0, 0xe0, 0xa0, 0xbf, 3 },
-	{ 0xe1, 0xec, 0x80, 0xbf, 3 },
-	{ 0xed, 0xed, 0x80, 0x9f, 3 },
-	{ 0xee, 0xef, 0x80, 0xbf, 3 },
-	{ 0xf0, 0xf0, 0x90, 0xbf, 4 },
-	{ 0xf1, 0xf3, 0x80, 0xbf, 4 },
-	{ 0xf4, 0xf4, 0x80, 0x8f, 4 },
+#define REPLACEMENT "\xef\xbf\xbd"
+
+/* One character. A byte that is not UTF-8 counts as one, with that byte as its @code. */
+struct character {
+	const char	*bytes;
+	int		 len;
+	unsigned int	 code;
+	bool		 is_valid;
 };
 
-static int utf8_len(const u8 *s)
+static struct character character_at(const char *text)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(utf8_forms); i++) {
-		if (s[0] < utf8_forms[i].first_min || s[0] > utf8_forms[i].first_max ||
-		    s[1] < utf8_forms[i].second_min || s[1] > utf8_forms[i].second_max)
-			continue;
+	struct character c = { .bytes = text };
+	int len = utf8_decode(text, &c.code);
 
-		for (int n = 2; n < utf8_forms[i].len; n++) {
-			if ((s[n] & 0xc0) != 0x80)
-				return 0;
-		}
-		return utf8_forms[i].len;
-	}
-	return s[0] < 0x80;
+	c.len = len ?: 1;
+	c.is_valid = len;
+	return c;
 }
 
-/* Prints one character, and returns the bytes of @text that it took. */
-static int put_utf8(const char *text, FILE *fp)
-{
-	int len = utf8_len((const u8 *)text);
+#define for_each_character(c, text) \
+	for (struct character c = character_at(text); c.code; c = character_at(c.bytes + c.len))
 
-	if (!len)
-		fputs("\xef\xbf\xbd", fp);
-	for (int i = 0; i < len; i++)
-		putc_unlocked(text[i], fp);
-	return len ?: 1;
-}
-
-static bool is_control(u8 c)
+static void put_utf8(const struct character *c, FILE *fp)
 {
-	return c < ' ' || c == 0x7f;
+	if (c->is_valid)
+		fwrite_unlocked(c->bytes, 1, c->len, fp);
+	else
+		fputs(REPLACEMENT, fp);
 }
 
 void fputs_plain(const char *text, const char *sep, FILE *fp)
 {
+	/* As in strreplace_cntrl(), each byte of a control character gives a dot. */
+	const char *end = text;
+	bool is_control = false;
+
 	while (*text) {
 		bool is_sep = sep && *text == *sep && strstarts(text, sep);
 
-		putc_unlocked(is_sep || (is_control(*text) && *text != '\t') ? '.' : *text, fp);
+		if (text >= end) {
+			struct character c = character_at(text);
+
+			is_control = unicode_is_cntrl(c.code) && c.code != '\t';
+			end = text + c.len;
+		}
+		putc_unlocked(is_sep || is_control ? '.' : *text, fp);
 		text += is_sep ? strlen(sep) : 1;
 	}
 }
@@ -73,10 +68,15 @@ void fputs_csv(const char *text, FILE *fp)
 	if (*text && strchr("=+-@\t\r", *text))
 		putc_unlocked('\'', fp);
 
-	while (*text) {
-		if (*text == '"')
+	for_each_character(c, text) {
+		if (c.code == '"')
 			putc_unlocked('"', fp);
-		text += put_utf8(text, fp);
+
+		/* CSV has no escapes, so only a file or a pipe can have a name exactly. */
+		if (unicode_is_cntrl(c.code) && isatty(STDOUT_FILENO))
+			fputs(REPLACEMENT, fp);
+		else
+			put_utf8(&c, fp);
 	}
 	if (quoted)
 		putc_unlocked('"', fp);
@@ -85,14 +85,42 @@ void fputs_csv(const char *text, FILE *fp)
 void fputs_json(const char *text, FILE *fp)
 {
 	putc_unlocked('"', fp);
-	while (*text) {
-		if (is_control(*text) || *text == '<') {
-			fprintf(fp, "\\u%04x", *text++);
-			continue;
-		}
-		if (*text == '"' || *text == '\\')
+	for_each_character(c, text) {
+		if (c.code == '"' || c.code == '\\')
 			putc_unlocked('\\', fp);
-		text += put_utf8(text, fp);
+
+		if (c.is_valid && (unicode_is_cntrl(c.code) || c.code == '<'))
+			fprintf(fp, "\\u%04x", c.code);
+		else
+			put_utf8(&c, fp);
 	}
 	putc_unlocked('"', fp);
+}
+
+/* GitHub makes mentions, references, emoji and links of these even behind a backslash. */
+static bool starts_link(const char *text, const char *at)
+{
+	return *at == '@' || *at == '#' || (*at == ':' && at[1] != ' ' && !isdigit(at[1])) ||
+	       (*at == '.' && at - text >= 3 && !strncasecmp(at - 3, "www", 3));
+}
+
+void fputs_markdown(const char *text, long max_size, FILE *fp)
+{
+	long start = ftell(fp);
+
+	for_each_character(c, text) {
+		if (ftell(fp) - start >= max_size) {
+			fputs("...", fp);
+			return;
+		}
+
+		if (c.is_valid && unicode_is_cntrl(c.code))
+			putc_unlocked(' ', fp);
+		else if (starts_link(text, c.bytes))
+			fprintf(fp, "&#%u;&#8203;", c.code);
+		else if (strchr("\\`*_[]<>|~&!$", *c.bytes))
+			fprintf(fp, "\\%c", *c.bytes);
+		else
+			put_utf8(&c, fp);
+	}
 }

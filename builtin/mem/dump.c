@@ -10,6 +10,7 @@
 #include "builtin/mem/options.h"
 #include "builtin/mem/writer.h"
 #include "builtin/out-of-memory.h"
+#include "builtin/plain-messages.h"
 #include "util/config.h"
 #include "util/debug.h"
 #include "util/evsel.h"
@@ -248,6 +249,7 @@ int cmd_mem_dump(int argc, const char **argv)
 	int err;
 
 	out_of_memory__make_fatal();
+	plain_messages__start();
 	mem_recording__init(&dump.rec);
 	dump.rec.begin = print_header;
 	dump.rec.sample = print_sample;

@@ -8,10 +8,21 @@
 #include "c2c/advice/layout.h"
 #include "data/dwarf.h"
 #include "paragraph.h"
+#include "string2.h"
 
 static bool starts_group(const struct c2c_layout *layout, size_t i)
 {
 	return !i || layout->order[i]->group != layout->order[i - 1]->group;
+}
+
+/* A newline in the name of a type would end its line, or the comment that it is in. */
+static void add_name(struct paragraph *p, const char *name, size_t len)
+{
+	size_t start = p->text.len;
+
+	paragraph__addf(p, "%.*s", (int)len, name);
+	if (p->text.len > start)
+		strreplace_cntrl(p->text.buf + start);
 }
 
 static void add_c_member(struct paragraph *p, const struct c2c_layout *layout,
@@ -43,13 +54,18 @@ static void declare_c(struct paragraph *p, const struct c2c_layout *layout)
 
 	if (!is_cxx && !layout->in_kernel)
 		paragraph__addf(p, "#include <stdalign.h>\n\n");
-	if (type->name && strchr(type->name, '<'))
-		paragraph__addf(p, "// For %s. Put the template's parameters back.\n", type->name);
+	if (type->name && strchr(type->name, '<')) {
+		paragraph__addf(p, "// For ");
+		add_name(p, type->name, strlen(type->name));
+		paragraph__addf(p, ". Put the template's parameters back.\n");
+	}
 	paragraph__addf(p, "%s%s", is_typedef ? "typedef " : "", data_type__keyword(type));
 	if (is_cxx)
 		paragraph__addf(p, " alignas(%" PRIu64 ")", layout->line_size);
-	if (!untagged)
-		paragraph__addf(p, " %.*s", (int)strcspn(type->name, "<"), type->name);
+	if (!untagged) {
+		paragraph__addf(p, " ");
+		add_name(p, type->name, strcspn(type->name, "<"));
+	}
 
 	for (size_t i = 0; i < layout->nr_members; i++) {
 		if (layout->order[i]->of->is_base) {
@@ -67,7 +83,10 @@ static void declare_c(struct paragraph *p, const struct c2c_layout *layout)
 		add_c_member(p, layout, member, member->group != group);
 		group = member->group;
 	}
-	paragraph__addf(p, "}%s%s;", is_typedef ? " " : "", is_typedef ? type->name : "");
+	paragraph__addf(p, "}%s", is_typedef ? " " : "");
+	if (is_typedef)
+		add_name(p, type->name, strlen(type->name));
+	paragraph__addf(p, ";");
 }
 
 /* No attribute aligns a field, so the gaps are spelled out. */
@@ -75,9 +94,10 @@ static void declare_rust(struct paragraph *p, const struct c2c_layout *layout)
 {
 	u64 end = 0;
 
-	paragraph__addf(p, "#[repr(%salign(%" PRIu64 "))]\nstruct %.*s {\n",
-			layout->nr_groups > 1 ? "C, " : "", layout->line_size,
-			(int)strcspn(layout->name, "<"), layout->name);
+	paragraph__addf(p, "#[repr(%salign(%" PRIu64 "))]\nstruct ",
+			layout->nr_groups > 1 ? "C, " : "", layout->line_size);
+	add_name(p, layout->name, strcspn(layout->name, "<"));
+	paragraph__addf(p, " {\n");
 	for (size_t i = 0; i < layout->nr_members; i++) {
 		const struct c2c_member *member = layout->order[i];
 
@@ -93,10 +113,12 @@ static void declare_rust(struct paragraph *p, const struct c2c_layout *layout)
 /* Go cannot align a struct to a line, so each gap has to be a whole one. */
 static void declare_go(struct paragraph *p, struct c2c_layout *layout)
 {
-	const char *dot = strrchr(layout->name, '.');
+	const char *dot = strrchr(layout->name, '.'), *name = dot ? dot + 1 : layout->name;
 	u64 end = 0;
 
-	paragraph__addf(p, "type %s struct {\n", dot ? dot + 1 : layout->name);
+	paragraph__addf(p, "type ");
+	add_name(p, name, strlen(name));
+	paragraph__addf(p, " struct {\n");
 	for (size_t i = 0; i <= layout->nr_members; i++) {
 		struct c2c_member *member = i < layout->nr_members ? layout->order[i] : NULL;
 

@@ -9,6 +9,7 @@
 #include "data/dwarf/internal.h"
 #include "dwarf-aux.h"
 #include "paragraph.h"
+#include "string2.h"
 
 /* C puts a declarator's parts on both sides of its name. */
 struct declarator {
@@ -245,7 +246,9 @@ char *data_member__declaration(const struct data_type *type, const struct data_m
 
 	text = p.err ? NULL : strdup(text_of(&p));
 	paragraph__exit(&p);
-	return text;
+
+	/* A declaration is one line of a proposal, whatever bytes its names have. */
+	return text ? strreplace_cntrl(text) : NULL;
 }
 
 const char *data_type__keyword(const struct data_type *type)
