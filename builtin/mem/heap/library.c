@@ -19,12 +19,12 @@
 #include "util/debug.h"
 #include "util/util.h"
 
-#ifndef HEAP_LIBRARY
-#define HEAP_LIBRARY "/dev/null"
-#endif
-
+/* Where there is no library, it has no bytes. */
 asm(".pushsection .rodata\n"
-	"heap_library: .incbin \"" HEAP_LIBRARY "\"\n"
+	"heap_library:\n"
+#ifdef HEAP_LIBRARY
+	".incbin \"" HEAP_LIBRARY "\"\n"
+#endif
 	"heap_library_end:\n"
 	".popsection");
 
