@@ -126,7 +126,7 @@ static void print_callers(struct paragraph *p, struct c2c_model *model, const st
 	for (size_t i = 0; i < nr; i++)
 		paragraph__addf(p, "%s %s, %.0f%%", i ? ";" : "called under",
 				callers[i].source->title,
-				c2c_percent(callers[i].samples, row->top->tally->stats.nr_entries));
+				c2c_percent(callers[i].samples, c2c_stats__seen(&row->top->tally->stats)));
 	paragraph__print(p, 3 * C2C_INDENT, 2);
 }
 
@@ -143,7 +143,10 @@ static void print_row(struct paragraph *p, struct c2c_model *model, const struct
 	add_threads(p, line, row);
 	paragraph__addf(p, " in %s", row->source->title);
 
-	if (mem_recording__is_timer(model->rec)) {
+	if (!stats->nr_entries) {
+		paragraph__addf(p, ": seen %" PRIu64 " time%s, without a stall", stats->touches,
+				plural(stats->touches));
+	} else if (mem_recording__is_timer(model->rec)) {
 		paragraph__addf(p, ": %.1f%% of CPU time",
 				c2c_percent(stats->time, model->log->totals.time));
 	} else {
@@ -168,30 +171,30 @@ static void print_rows(struct paragraph *p, struct c2c_model *model, const struc
 		const struct c2c_stats *stats = &accesses[i]->tally->stats;
 		bool is_known = false;
 
-		samples += stats->nr_entries;
+		samples += c2c_stats__seen(stats);
 		for (size_t j = 0; j < rows.nr; j++)
 			is_known |= rows.all[j].top->site == accesses[i]->site;
 		if (is_known || looked_up[!!writes_of(stats)]++ < MAX_LOOKED_UP / 2)
 			p->err = p->err ?: add_access(&rows, model, accesses[i]);
 		else
-			rows.hidden += stats->nr_entries;
+			rows.hidden += c2c_stats__seen(stats);
 	}
 
 	for (struct row *row = rows.all; row < rows.all + rows.nr; row++) {
 		size_t before = shown[!!writes_of(&row->stats)]++;
 
-		if (!before || (before < MAX_ROWS && row->stats.nr_entries * MIN_PART >= samples)) {
+		if (!before || (before < MAX_ROWS && c2c_stats__seen(&row->stats) * MIN_PART >= samples)) {
 			print_row(p, model, line, row);
 			print_callers(p, model, row, row == rows.all);
 		} else {
-			rows.hidden += row->stats.nr_entries;
+			rows.hidden += c2c_stats__seen(&row->stats);
 		}
 		u64_table__exit(&row->threads);
 	}
 
 	if (rows.hidden)
-		paragraph__addf(p, "and %" PRIu64 " sample%s from other code", rows.hidden,
-				plural(rows.hidden));
+		paragraph__addf(p, "and %" PRIu64 " %s from other code", rows.hidden,
+				model->log->by_time ? "more" : rows.hidden > 1 ? "samples" : "sample");
 	paragraph__print(p, 2 * C2C_INDENT, 2);
 }
 

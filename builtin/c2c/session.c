@@ -221,8 +221,8 @@ void c2c_session__advise(const struct c2c_session *session, const struct c2c_mod
 	c2c_session__describe_gap(session, &p);
 	if (p.text.len || model->ranking.nr || mem_timer__hides_atomics(&session->rec)) {
 		/* There is nothing to add. */
-	} else if (session->display->needs_shared ? !has_address(session) :
-		   mem_recording__is_timer(&session->rec) && !totals->load && !totals->store) {
+	} else if ((session->display->needs_shared || mem_recording__is_timer(&session->rec)) &&
+		   !has_address(session)) {
 		paragraph__addf(&p, "Nothing to list: no sample has an address.");
 	} else if (session->display->needs_shared) {
 		paragraph__addf(&p, "Nothing to list: in %" PRIu64 " samples, no line is",

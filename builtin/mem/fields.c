@@ -189,6 +189,26 @@ static const struct mem_site *find_site(struct dump_row *row)
 	return site;
 }
 
+/* A timer sample that has lost its address may still have its instruction, and so a type. */
+static bool find_lost_typing(struct dump_row *row, struct data_typing *typing)
+{
+	union perf_mem_data_src src = { .val = row->sample->data_src };
+	const struct data_hint *hint;
+	const struct mem_site *site;
+
+	if (!mem_recording__is_timer(row->rec) || src.mem_op <= PERF_MEM_OP_NA)
+		return false;
+
+	site = find_site(row);
+	hint = site ? data_hints__find(&row->names.hints, site, row->task) : NULL;
+	if (!hint || !data_typing__fits(&hint->typing, 0, hint->width))
+		return false;
+
+	*typing = hint->typing;
+	data_typing__unwrap(typing);
+	return true;
+}
+
 static bool find_typing(struct dump_row *row, const struct data_ref *ref,
 			struct data_typing *typing)
 {
@@ -235,6 +255,8 @@ static bool get_data_name(struct dump_row *row, union dump_value *value)
 	if (find_data(row, &ref))
 		value->new_text = data_ref__name(&ref,
 						 find_typing(row, &ref, &typing) ? &typing : NULL);
+	else if (find_lost_typing(row, &typing))
+		value->new_text = data_typing__name(&typing);
 	return value->new_text;
 }
 
@@ -243,7 +265,8 @@ static bool get_type(struct dump_row *row, union dump_value *value)
 	struct data_typing typing;
 	struct data_ref ref;
 
-	return find_data(row, &ref) && find_typing(row, &ref, &typing) &&
+	return (find_data(row, &ref) ? find_typing(row, &ref, &typing) :
+				       find_lost_typing(row, &typing)) &&
 	       text(value, data_typing__type_name(&typing));
 }
 

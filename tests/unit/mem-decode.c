@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <elf.h>
+#include <stdlib.h>
 #include <linux/kernel.h>
 
 #include "../../arch/x86/include/uapi/asm/perf_regs.h"
 #include "debug.h"
-#include "mem/decode/insn.h"
+#include "mem/decode/ahead.h"
+#include "mem/decode/entries.h"
+#include "mem/decode/graph.h"
 #include "mem/decode/recipe.h"
-#include "mem/decode/text.h"
+#include "mem/decode/state.h"
 #include "tests.h"
 
 static const u8 code[] = {
@@ -37,54 +40,107 @@ static int test__access(struct test_suite *test __maybe_unused, int subtest __ma
 	return TEST_OK;
 }
 
-static int test__sweep(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+static struct mem_text text_of_code(void)
 {
-	struct mem_text text = { mem_arch__find(EM_X86_64), code, .end = sizeof(code) };
+	return (struct mem_text) {
+		mem_arch__find(EM_X86_64), { code, 0, sizeof(code), true }, .end = sizeof(code),
+	};
+}
+
+static int test__graph(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	struct mem_text text = text_of_code();
+	struct mem_graph *graph;
 	struct mem_insn insn;
 	u64 addr = 15;
 
 	if (!text.arch)
 		return TEST_SKIP;
-	TEST_ASSERT_VAL("Out of memory", !mem_text__sweep(&text));
 
+	graph = mem_graph__new(&text);
+	TEST_ASSERT_VAL("Out of memory", graph);
 	TEST_ASSERT_VAL("Wrong starts",
-			mem_text__is_start(&text, 12) && !mem_text__is_start(&text, 13));
+			mem_graph__is_start(graph, 12) && !mem_graph__is_start(graph, 13));
 	TEST_ASSERT_VAL("Wrong step back",
-			mem_text__previous(&text, &addr, &insn) && addr == 12 && insn.locked);
-	TEST_ASSERT_VAL("Wrong jump", u64_table__get(&text.jumps, 0) == 1 + 18);
+			mem_graph__falls_into(graph, &addr, &insn) && addr == 12 && insn.locked);
+	TEST_ASSERT_VAL("Wrong jump", mem_graph__first_jump(graph, 0)->from == 18);
 
-	mem_text__exit(&text);
+	mem_graph__delete(graph);
 	return TEST_OK;
+}
+
+static struct mem_way way_to(const struct mem_graph *graph, u64 addr)
+{
+	struct mem_regs regs = { .known = BIT_ULL(MEM_REG_NONE), .flags = MEM_ANY_FLAGS };
+	struct mem_entries entries = { .has_targets = true };
+	struct mem_recipe *recipe = mem_recipe__new(graph, &entries, addr);
+	struct mem_way way = { .cause = MEM_NR_CAUSES };
+
+	if (recipe)
+		way = *mem_recipe__choose(recipe, &regs);
+	mem_recipe__delete(recipe);
+	return way;
 }
 
 static int test__recipes(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
-	struct mem_text text = { mem_arch__find(EM_X86_64), code, .end = sizeof(code) };
-	struct mem_recipe recipe;
+	struct mem_text text = text_of_code();
+	struct mem_graph *graph;
+	struct mem_way way;
 
 	if (!text.arch)
 		return TEST_SKIP;
-	TEST_ASSERT_VAL("Out of memory", !mem_text__sweep(&text));
 
-	mem_recipe__init(&recipe, &text, 4);
-	TEST_ASSERT_VAL("Wrong update", recipe.cause == MEM_ATTRIBUTED && recipe.distance == -4 &&
-			recipe.operand.base == PERF_REG_X86_DI && recipe.operand.offset == 8 &&
-			recipe.updates && !recipe.writes);
-	mem_recipe__init(&recipe, &text, 18);
-	TEST_ASSERT_VAL("The base is gone", recipe.cause == MEM_CAUSE_OVERWRITTEN);
-	mem_recipe__init(&recipe, &text, 0);
-	TEST_ASSERT_VAL("That follows a jump", recipe.cause == MEM_CAUSE_BRANCH);
-	mem_recipe__init(&recipe, &text, 5);
-	TEST_ASSERT_VAL("No instruction starts there", recipe.cause == MEM_CAUSE_UNDECODABLE);
+	graph = mem_graph__new(&text);
+	TEST_ASSERT_VAL("Out of memory", graph);
 
-	mem_text__exit(&text);
+	way = way_to(graph, 4);
+	TEST_ASSERT_VAL("Wrong update", way.cause == MEM_ATTRIBUTED && way.distance == -4 &&
+			way.operand.base == PERF_REG_X86_DI && way.operand.offset == 8 &&
+			way.updates && !way.writes);
+	TEST_ASSERT_VAL("The base is gone", way_to(graph, 18).cause == MEM_CAUSE_OVERWRITTEN);
+	TEST_ASSERT_VAL("That follows a jump", way_to(graph, 0).cause == MEM_CAUSE_BRANCH);
+	TEST_ASSERT_VAL("No instruction starts there",
+			way_to(graph, 5).cause == MEM_CAUSE_UNDECODABLE);
+
+	mem_graph__delete(graph);
+	return TEST_OK;
+}
+
+static int test__touches(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	struct mem_regs regs = { .known = ~BIT_ULL(MEM_REG_THREAD) & (BIT_ULL(MEM_NR_REGS) - 1) };
+	struct mem_touch touches[MEM_MAX_TOUCHES];
+	struct mem_text text = text_of_code();
+	struct mem_ahead *ahead;
+	int nr;
+
+	if (!text.arch)
+		return TEST_SKIP;
+
+	regs.flags = MEM_ANY_FLAGS;
+	regs.values[MEM_REG_IP] = 18;
+	regs.values[PERF_REG_X86_DI] = 0x10000;
+	regs.values[PERF_REG_X86_SI] = 0x20000;
+	regs.values[PERF_REG_X86_DX] = 0x30000;
+	ahead = mem_ahead__new();
+	TEST_ASSERT_VAL("Out of memory", ahead);
+	nr = mem_ahead__run(ahead, &text, 0, &regs, touches, 0);
+	free(ahead);
+
+	TEST_ASSERT_EQUAL("Not one for each instruction", nr, 4);
+	TEST_ASSERT_VAL("Wrong load", touches[0].addr == 0x10008 && !touches[0].writes);
+	TEST_ASSERT_VAL("Wrong store", touches[1].ip == 8 && touches[1].writes);
+	TEST_ASSERT_VAL("Wrong atomic", touches[2].addr == 0x20000 && touches[2].locked);
+	TEST_ASSERT_VAL("Wrong link", touches[3].ip == 15 && touches[3].addr == 0x30000);
 	return TEST_OK;
 }
 
 static struct test_case cases[] = {
 	TEST_CASE("Accesses of x86-64 instructions", access),
-	TEST_CASE("Starts of instructions, and jumps", sweep),
+	TEST_CASE("Starts of instructions, and jumps", graph),
 	TEST_CASE("Recipes for timer samples", recipes),
+	TEST_CASE("Touches of timer samples", touches),
 	{ .name = NULL }
 };
 

@@ -136,7 +136,8 @@ static bool turn__add(struct turn *turn, const struct mem_sample *sample, u64 ti
 		turn->has_write = false;
 	}
 
-	turn->samples++;
+	/* The touches of one sample are no longer turn than the sample. */
+	turn->samples += !turn->samples || time != turn->last_time || !stats->touches;
 	turn->has_write |= wrote;
 	turn->last_wrote = wrote;
 	turn->last_time = time;

@@ -30,8 +30,8 @@ static int tally__cmp(const struct c2c_tally *a, const struct c2c_tally *b)
 {
 	if (a->count != b->count)
 		return a->count > b->count ? -1 : 1;
-	return (a->stats.nr_entries < b->stats.nr_entries) -
-	       (a->stats.nr_entries > b->stats.nr_entries);
+	return (c2c_stats__seen(&a->stats) < c2c_stats__seen(&b->stats)) -
+	       (c2c_stats__seen(&a->stats) > c2c_stats__seen(&b->stats));
 }
 
 /* A zeroed item of @pool, which @table then has for @key. */
@@ -97,7 +97,9 @@ struct c2c_access *c2c_group__access_of(struct c2c_group *group, struct c2c_mode
 			return NULL;
 		if (ref.offset < size && size <= by->small_size)
 			offset = ref.offset;
-		if (ref.object->allocation && !allocation_slot(group, ref.object))
+		if (!mem_sample__has_instruction(sample))
+			key = MAX_OFFSET - 2;
+		else if (ref.object->allocation && !allocation_slot(group, ref.object))
 			key = MAX_OFFSET - 1;
 		else
 			key = offset < 0 ? MAX_OFFSET + ref.object->id : (u64)offset;

@@ -16,7 +16,7 @@ struct c2c_line_index {
 
 bool c2c_line_index__fits(const struct c2c_model *model)
 {
-	return !spill__is_on_disk(&model->log->bytes) && model->log->totals.nr_entries <= UINT_MAX;
+	return !spill__is_on_disk(&model->log->accesses.bytes) && c2c_stats__seen(&model->log->totals) <= UINT_MAX;
 }
 
 struct c2c_line_index *c2c_line_index__new(const struct c2c_model *model)
@@ -28,12 +28,12 @@ struct c2c_line_index *c2c_line_index__new(const struct c2c_model *model)
 		return NULL;
 
 	index->log = model->log;
-	index->blocks = calloc(model->log->totals.nr_entries / MEM_BLOCK_SAMPLES + 1,
+	index->blocks = calloc(c2c_stats__seen(&model->log->totals) / MEM_BLOCK_SAMPLES + 1,
 			       sizeof(*index->blocks));
 	index->ends = calloc(model->ranking.nr + 1, sizeof(*index->ends));
 	for (size_t i = 0; index->ends && i < model->ranking.nr; i++) {
 		index->ends[i] = nr;
-		nr += model->groups[i].tally.stats.nr_entries;
+		nr += c2c_stats__seen(&model->groups[i].tally.stats);
 	}
 
 	index->samples = calloc((size_t)nr + 1, sizeof(*index->samples));

@@ -123,7 +123,7 @@ static bool have_common_thread(const struct c2c_access *a, const struct c2c_acce
 		if (c2c_access__next_thread(b, i) == i)
 			return true;
 	}
-	return a->tally->stats.nr_entries < MIN_HITMS;
+	return c2c_stats__seen(&a->tally->stats) < MIN_HITMS;
 }
 
 /* The accesses are in the order of their offsets. */
@@ -166,8 +166,8 @@ static int find_items(struct c2c_group *group, struct c2c_model *model)
 		item->size = max_t(u32, item->size,
 				   min_t(u32, end, group->extent.size) - item->start);
 		item->role = max(item->role, role_of(access, toucher));
-		if (!item->what || access->tally->stats.nr_entries >
-				   c2c_item__access(item)->tally->stats.nr_entries)
+		if (!item->what || c2c_stats__seen(&access->tally->stats) >
+				   c2c_stats__seen(&c2c_item__access(item)->tally->stats))
 			item->what = access;
 	}
 	return 0;

@@ -100,6 +100,8 @@ int c2c_model__init(struct c2c_model *model, const struct c2c_model_options *opt
 	*model = (struct c2c_model) { .rec = options->rec, .log = log, .count = options->count };
 	c2c_groups__init(&model->grouping, options->rec, options->lines, options->by);
 	model->grouping.names.sources.no_lines = options->no_source;
+	if (options->by->needs_no_address && !options->only_addresses)
+		model->grouping.keys.first = log->all;
 
 	err = options->by->prepare ? options->by->prepare(&model->grouping) : 0;
 	err = err ?: c2c_ranking__init(&model->ranking, &model->grouping.keys, model->count,
@@ -111,7 +113,7 @@ int c2c_model__init(struct c2c_model *model, const struct c2c_model_options *opt
 	if (!model->groups)
 		return -ENOMEM;
 
-	mem_log__for_each(log, sample) {
+	c2c_keys__for_each(&model->grouping.keys, sample) {
 		ssize_t position = c2c_ranking__find(&model->ranking, &sample);
 
 		err = position <= 0 ? position :

@@ -23,6 +23,7 @@ struct c2c_faults;
  * @limits: which to list
  * @ranks_only: stop at the ranking
  * @brief: only sum the groups, without accesses, names or verdicts
+ * @only_addresses: leave out the timer samples that have none, whatever the grouping
  * @no_source: no source line is wanted
  * @no_advice: of a line only the verdict is wanted, not its layout or the lines that are like it
  * @placements: find those. The grouping must have them.
@@ -38,6 +39,7 @@ struct c2c_model_options {
 	struct c2c_limits		 limits;
 	bool				 ranks_only;
 	bool				 brief;
+	bool				 only_addresses;
 	bool				 no_source;
 	bool				 no_advice;
 	bool				 placements;

@@ -57,7 +57,7 @@ static bool claim__refutes(const struct claim *a, const struct claim *b)
 		return false;
 	if (a->typing.type->is_user != b->typing.type->is_user)
 		return a->typing.type->is_user;
-	return a->by->tally->stats.nr_entries * STRAY_RATIO >= b->by->tally->stats.nr_entries;
+	return c2c_stats__seen(&a->by->tally->stats) * STRAY_RATIO >= c2c_stats__seen(&b->by->tally->stats);
 }
 
 static bool claim__is_better(const struct claim *a, const struct claim *b)
@@ -103,7 +103,8 @@ static void find_typings(struct c2c_group *group)
 
 	id_pool__for_each(&group->accesses, access) {
 		if (data_ref__typing(&access->data, &access->typing) ||
-		    access->data.object->kind == DATA_VARIABLE || access->rank >= MAX_ASKED)
+		    access->data.object->kind == DATA_VARIABLE || access->rank >= MAX_ASKED ||
+		    !mem_sample__has_instruction(&access->first))
 			continue;
 
 		if (data_ref__guess_typing(&access->data, mem_sample__get(&access->first, MEM_ADDR),
@@ -168,13 +169,13 @@ static const struct c2c_access *main_access(const struct c2c_group *group)
 				    (best->first->data.object->kind <= DATA_ALLOCATION) : 1;
 
 		if (better > 0 ||
-		    (!better && part->tally.stats.nr_entries > best->tally.stats.nr_entries))
+		    (!better && c2c_stats__seen(&part->tally.stats) > c2c_stats__seen(&best->tally.stats)))
 			best = part;
 	}
 
 	id_pool__for_each(&group->accesses, access) {
 		if (access->data.object == best->first->data.object &&
-		    (!main || access->tally->stats.nr_entries > main->tally->stats.nr_entries))
+		    (!main || c2c_stats__seen(&access->tally->stats) > c2c_stats__seen(&main->tally->stats)))
 			main = access;
 	}
 	return main;
@@ -200,7 +201,7 @@ static bool is_minor(const struct c2c_group *group, const struct data_type *type
 {
 	int nr_parts = 0;
 
-	return 10 * samples < group->tally.stats.nr_entries && !has_lock(type, &nr_parts);
+	return 10 * samples < c2c_stats__seen(&group->tally.stats) && !has_lock(type, &nr_parts);
 }
 
 /* A struct of the user's before any other. None, if most of the samples are in others. */
@@ -216,7 +217,7 @@ static const char *main_type(const struct c2c_group *group, bool by_address)
 		if (own && (!by_address || access->data.object == group->main->data.object) &&
 		    (!best || own->is_user > type->is_user ||
 		     (own->is_user == type->is_user &&
-		      access->tally->stats.nr_entries > best->tally->stats.nr_entries))) {
+		      c2c_stats__seen(&access->tally->stats) > c2c_stats__seen(&best->tally->stats)))) {
 			best = access;
 			type = own;
 		}
@@ -226,11 +227,11 @@ static const char *main_type(const struct c2c_group *group, bool by_address)
 		const struct data_type *own = type ? data_typing__main_type(&access->typing) : NULL;
 
 		if (own && own->is_user == type->is_user) {
-			typed += access->tally->stats.nr_entries;
-			agreed += data_type__same(own, type) ? access->tally->stats.nr_entries : 0;
+			typed += c2c_stats__seen(&access->tally->stats);
+			agreed += data_type__same(own, type) ? c2c_stats__seen(&access->tally->stats) : 0;
 		} else if (own && own->role != DATA_LOCK) {
 			/* A lock is seen from inside libc, which knows no struct around it. */
-			plain += access->tally->stats.nr_entries;
+			plain += c2c_stats__seen(&access->tally->stats);
 		}
 	}
 

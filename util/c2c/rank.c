@@ -22,11 +22,11 @@ static int count_keys(struct c2c_table *table, struct c2c_keys *keys, c2c_count_
 	for (size_t i = 0; !err && i < log->sources.nr; i++) {
 		const struct mem_source *source = log->sources.items[i];
 
-		/* A load without an address is on no line, so it ranks nothing. */
-		counts[i] = count(&source->stats) && !source->stats.ld_noadrs;
+		/* A load without an address is on no line. A timer's come only where code counts. */
+		counts[i] = count(&source->stats) && (!source->stats.ld_noadrs || log->by_time);
 	}
 
-	mem_log__for_each(log, sample) {
+	c2c_keys__for_each(keys, sample) {
 		u64 value;
 
 		if (err)
@@ -39,9 +39,11 @@ static int count_keys(struct c2c_table *table, struct c2c_keys *keys, c2c_count_
 			continue;
 
 		err = keys->key(keys, &sample, &key);
-		if (!err && with_zero && !c2c_table__get(table, key))
+		if (err || key.id == C2C_NO_GROUP)
+			continue;
+		if (with_zero && !c2c_table__get(table, key))
 			value |= PRESENT;
-		if (!err && value)
+		if (value)
 			err = c2c_table__add(table, key, value);
 	}
 	free(counts);

@@ -32,6 +32,7 @@ int c2c_keys__init(struct c2c_keys *keys, const struct mem_log *log, u64 line_si
 
 	*keys = (struct c2c_keys) {
 		.log		= log,
+		.first		= log->blocks,
 		.key		= c2c_keys__line,
 		.line_size	= line_size,
 		.spaces		= calloc(regions->nr + 1, sizeof(*keys->spaces)),

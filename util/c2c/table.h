@@ -22,6 +22,9 @@ struct c2c_key {
 	u64 id;
 };
 
+/* As an ID, for a sample that is in no group. */
+#define C2C_NO_GROUP (~0ULL)
+
 /**
  * struct c2c_table - A number for each key, in 16 bytes. As in a u64_table, 0 means absent.
  * @spaces: a table for each
@@ -35,6 +38,7 @@ struct c2c_table {
 /**
  * struct c2c_keys - Gives the samples of one log their keys
  * @log: the log
+ * @first: of its blocks, the first that can have a sample of a group
  * @key: does that, and returns 0 or -ENOMEM
  * @line_size: in bytes
  * @spaces: by region ID, numbered in the order of the dcacheline sort key
@@ -42,12 +46,15 @@ struct c2c_table {
  */
 struct c2c_keys {
 	const struct mem_log	*log;
+	const struct mem_block	*first;
 	int			(*key)(struct c2c_keys *keys, const struct mem_sample *sample,
 				       struct c2c_key *key);
 	u64			 line_size;
 	u32			*spaces;
 	u32			 nr_spaces;
 };
+
+#define c2c_keys__for_each(keys, s) mem_log__for_each_from((keys)->log, (keys)->first, s)
 
 /* Sets @keys up for cache lines of @line_size bytes. */
 int c2c_keys__init(struct c2c_keys *keys, const struct mem_log *log, u64 line_size);

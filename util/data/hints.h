@@ -12,6 +12,7 @@
 #include "u64-table.h"
 
 struct data_files;
+struct mem_code;
 struct mem_site;
 struct mem_task;
 
@@ -26,14 +27,16 @@ struct data_hint {
 };
 
 /**
- * struct data_hints - The hints so far. All zeroes but @files is an empty one.
- * @files: where to look
+ * struct data_hints - The hints so far. All zeroes but the first two is an empty one.
+ * @files: where to look for DWARF
+ * @code: and for the instructions
  * @by_site: they belong to this
  * @by_image: the struct data_pointers of each file
  * @results: by site, the type that a call returns a pointer to
  */
 struct data_hints {
 	struct data_files	*files;
+	struct mem_code		*code;
 	struct u64_table	 by_site;
 	struct u64_table	 by_image;
 	struct u64_table	 results;

@@ -9,6 +9,7 @@
 
 #include "data/provider.h"
 #include "dso.h"
+#include "mem/recording.h"
 
 /* The mapping is the answer of last resort. Of the others, the first to know is taken. */
 static const struct data_provider * const providers[] = {
@@ -180,6 +181,7 @@ void data_names__init(struct data_names *names, struct mem_recording *rec)
 		.rec		= rec,
 		.sources.files	= &names->files,
 		.hints.files	= &names->files,
+		.hints.code	= &rec->code,
 	};
 }
 

@@ -18,7 +18,7 @@ bool data_typing__fits(const struct data_typing *typing, u64 addr, unsigned int 
 	struct data_field field;
 	u64 into;
 
-	if (!typing->is_rough &&
+	if (addr && !typing->is_rough &&
 	    (addr - typing->offset) % min_t(u64, type->alignment, SURE_ALIGNMENT))
 		return false;
 

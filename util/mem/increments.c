@@ -13,7 +13,7 @@ static const u16 counters[] = {
 	AT(ld_llchit), AT(lcl_hitm), AT(rmt_hitm), AT(tot_hitm), AT(lcl_peer), AT(rmt_peer),
 	AT(tot_peer), AT(rmt_hit), AT(lcl_dram), AT(rmt_dram), AT(ld_cache), AT(ld_cxl),
 	AT(ld_pmem), AT(ld_unknown), AT(ld_llc_unknown), AT(blk_data), AT(blk_addr), AT(nomap),
-	AT(noparse), AT(updates), AT(shared),
+	AT(noparse), AT(updates), AT(touches), AT(shared),
 };
 
 void c2c_increments__init(struct c2c_increments *increments, struct c2c_stats *one_sample)

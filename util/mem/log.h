@@ -6,6 +6,10 @@
  *
  *	mem_log__for_each(log, sample)
  *		... mem_sample__get(&sample, MEM_ADDR), mem_sample__site(&sample) ...
+ *
+ * A timer sample is followed by its touches. They have its time, CPU and task, and count as loads
+ * and stores, but they are no samples and have no cost. The timer samples that have no address
+ * are apart, ahead of all the rest, where only a pass that starts at &mem_log.all comes to them.
  */
 #ifndef __PERF_MEM_LOG_H
 #define __PERF_MEM_LOG_H
@@ -84,7 +88,22 @@ enum {
 	MEM_SOURCE_NO_MAP	= 2,
 	MEM_SOURCE_NOT_MEMORY	= 4,
 	MEM_SOURCE_UPDATES	= 8,
-	MEM_SOURCE_VARIANTS	= 16,
+	MEM_SOURCE_TOUCH	= 16,
+	MEM_SOURCE_VARIANTS	= 32,
+};
+
+/**
+ * struct mem_list - Blocks while they are filled
+ * @bytes: of their columns
+ * @last: where the next one is linked
+ * @nr_pending: the samples that are in none yet
+ * @pending: those. The odd length keeps the columns out of each other's cache sets.
+ */
+struct mem_list {
+	struct spill		 bytes;
+	struct mem_block	**last;
+	unsigned int		 nr_pending;
+	u64			 pending[MEM_NR_COLUMNS][MEM_BLOCK_SAMPLES + 8];
 };
 
 /**
@@ -93,11 +112,12 @@ enum {
  * @keep_callers: instead of that, MEM_CHAIN is an ID in @callers
  * @by_time: a sample's cost is its period, and not its weight
  * @resolver: what the IDs of tasks, sites and regions refer to
- * @blocks: the samples
+ * @all: the samples
+ * @blocks: those of them that are not a timer's without an address
  * @sources: of struct mem_source, by ID
  * @chains: the call chains, with @keep_chains
  * @callers: their innermost calls, with @keep_callers
- * @totals: over all samples, also those of a timer that have no address and are not kept
+ * @totals: over all samples
  * @total_period: likewise
  * @first_time: of any sample that has one
  * @last_time: likewise
@@ -110,6 +130,7 @@ struct mem_log {
 	bool			 by_time;
 
 	struct mem_resolver	*resolver;
+	struct mem_block	*all;
 	struct mem_block	*blocks;
 	struct id_pool		 sources;
 	struct mem_chains	 chains;
@@ -123,11 +144,10 @@ struct mem_log {
 
 	/* private: */
 	struct u64_table	 sources_by_value[MEM_SOURCE_VARIANTS];
-	struct spill		 bytes;
-	struct mem_block	**last_block;
-	unsigned int		 nr_pending;
-	/* The odd length keeps the columns out of each other's cache sets. */
-	u64			 pending[MEM_NR_COLUMNS][MEM_BLOCK_SAMPLES + 8];
+	const struct mem_function *last_function;
+	s64			 last_callers;
+	struct mem_list		 accesses;
+	struct mem_list		 lost;
 };
 
 /* Makes @log the consumer of @rec, which is then to be opened, and must outlive it. */
@@ -163,8 +183,9 @@ static inline void mem_sample__next(struct mem_sample *s)
 	}
 }
 
-#define mem_log__for_each(_log, s) \
-	for (struct mem_sample s = { _log, (_log)->blocks, 0 }; s.block; mem_sample__next(&s))
+#define mem_log__for_each_from(_log, first, s) \
+	for (struct mem_sample s = { _log, first, 0 }; s.block; mem_sample__next(&s))
+#define mem_log__for_each(_log, s) mem_log__for_each_from(_log, (_log)->blocks, s)
 
 static inline u64 mem_sample__get(const struct mem_sample *s, enum mem_column column)
 {
@@ -207,6 +228,24 @@ static inline u32 mem_sample__source_id(const struct mem_sample *s)
 static inline struct mem_source *mem_sample__source(const struct mem_sample *s)
 {
 	return s->log->sources.items[mem_sample__source_id(s)];
+}
+
+static inline bool mem_sample__is_touch(const struct mem_sample *s)
+{
+	return mem_sample__source(s)->stats.touches;
+}
+
+/* Whether it is a timer sample without an address. */
+static inline bool mem_sample__is_lost(const struct mem_sample *s)
+{
+	return s->log->by_time && !mem_sample__get(s, MEM_ADDR);
+}
+
+/* Whether its site is the instruction of its access, and not just where the timer came. */
+static inline bool mem_sample__has_instruction(const struct mem_sample *s)
+{
+	return !s->log->by_time || mem_sample__source(s)->stats.load ||
+	       mem_sample__source(s)->stats.store;
 }
 
 /* A timer sample's nanoseconds, or else the latency. */

@@ -118,6 +118,26 @@ static noinline void debug_allocation(struct mem_recording *rec, const struct pe
 			  allocation->id);
 }
 
+static int deliver_touches(struct mem_recording *rec, const struct mem_access *access)
+{
+	int err = 0;
+
+	for (int i = 0; !err && i < access->nr_touches; i++) {
+		struct mem_access touch = {
+			.sample = access->sample, .task = access->task, .is_touch = true,
+		};
+
+		mem_timer__set_access(&touch, &access->touches[i]);
+		touch.sample->period = 0;
+		touch.function = mem_resolver__function(&rec->resolver, touch.task, touch.sample);
+		if (!touch.function)
+			return -ENOMEM;
+		if (!(touch.function->filtered & USER_FILTERS))
+			err = rec->sample(rec, &touch);
+	}
+	return err;
+}
+
 static int process_sample(const struct perf_tool *tool, union perf_event *event __maybe_unused,
 			  struct perf_sample *sample, struct machine *machine __maybe_unused)
 {
@@ -186,7 +206,7 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 		debug_allocation(rec, sample);
 
 	rec->causes[access.cause] += !is_fault;
-	return rec->sample(rec, &access);
+	return rec->sample(rec, &access) ?: deliver_touches(rec, &access);
 }
 
 static noinline struct fixed_sample *new_parser(struct mem_recording *rec, struct evsel *evsel,
@@ -228,6 +248,7 @@ int mem_recording__sideband(const struct perf_tool *tool, union perf_event *even
 		return 0;
 
 	err = mem_stacks__note_event(&rec->stacks, event, sample->time) ?:
+	      mem_tls__note_event(&rec->tls, event) ?:
 	      machine__process_event(machine, event, sample) ?:
 	      mem_resolver__note_mmap(&rec->resolver, event);
 
@@ -450,6 +471,7 @@ void mem_recording__exit(struct mem_recording *rec)
 	mem_heap__exit(&rec->heap);
 	mem_code__exit(&rec->code);
 	mem_stacks__exit(&rec->stacks);
+	mem_tls__exit(&rec->tls);
 	mem_resolver__exit(&rec->resolver);
 	mem_topology__exit(&rec->topology);
 	u64_table__free_values(&rec->parsers);

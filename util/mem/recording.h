@@ -23,6 +23,7 @@
 #include "data.h"
 #include "decomp-release.h"
 #include "mem/decode/code.h"
+#include "mem/decode/tls.h"
 #include "mem/heap.h"
 #include "mem/kernel.h"
 #include "mem/resolver.h"
@@ -50,12 +51,13 @@ struct mem_filter {
 
 /**
  * struct mem_recording - A recording while and after it is read
- * @tool: the caller may set more handlers in it, and sets the next five
+ * @tool: the caller may set more handlers in it, and sets the next six
  * @filter: which samples to pass on
  * @begin: called with the header known: on opening a file, or at a pipe's first sample
  * @sample: called for each access
  * @fault: if set, gets the page faults of a recording that @has_faults instead, unfiltered
  * @consumer: for @sample
+ * @wants_touches: @sample also gets those of a timer sample, after the sample itself
  * @session: perf's
  * @data: its input
  * @name: the path of that, made safe for a message, or NULL if it has none
@@ -65,6 +67,7 @@ struct mem_filter {
  * @code: the recorded binaries
  * @heap: the allocations, if they were recorded
  * @stacks: those of the threads
+ * @tls: and their thread-local data
  * @kernel: its layout
  * @nr_samples: before the filters
  * @has_faults: page faults were recorded beside the accesses
@@ -81,6 +84,7 @@ struct mem_recording {
 					  const struct mem_access *access);
 	int			(*fault)(struct mem_recording *rec, struct perf_sample *sample);
 	void			*consumer;
+	bool			 wants_touches;
 
 	struct perf_session	*session;
 	struct perf_data	 data;
@@ -91,6 +95,7 @@ struct mem_recording {
 	struct mem_code		 code;
 	struct mem_heap		 heap;
 	struct mem_stacks	 stacks;
+	struct mem_tls		 tls;
 	struct mem_kernel	 kernel;
 	u64			 nr_samples;
 	bool			 has_faults;
@@ -102,6 +107,7 @@ struct mem_recording {
 	/* private: */
 	struct itrace_synth_opts itrace;
 	struct u64_table	 parsers;
+	struct mem_touch	 touches[MEM_MAX_TOUCHES];
 	struct decomp_release	 decomp;
 	bool			 begun;
 	int			 begin_err;

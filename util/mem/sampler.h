@@ -18,6 +18,7 @@ struct evsel;
 struct mem_function;
 struct mem_recording;
 struct mem_task;
+struct mem_touch;
 struct perf_sample;
 
 enum {
@@ -31,9 +32,12 @@ enum {
  * @sample: with the code address, data address and data source of the access
  * @task: who made it
  * @function: from where
- * @cause: why a timer sample has no access
+ * @cause: why a timer sample has no address
  * @updates: its bytes are both read and written
  * @not_memory: its instruction touches no memory, whatever its address is
+ * @is_touch: it is one that the sample's thread was about to make, and has no cost
+ * @nr_touches: how many of those follow
+ * @touches: those
  */
 struct mem_access {
 	struct perf_sample	*sample;
@@ -42,6 +46,9 @@ struct mem_access {
 	enum mem_cause		 cause;
 	bool			 updates;
 	bool			 not_memory;
+	bool			 is_touch;
+	int			 nr_touches;
+	const struct mem_touch	*touches;
 };
 
 /**

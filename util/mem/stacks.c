@@ -76,6 +76,7 @@ int mem_stacks__note_event(struct mem_stacks *stacks, const union perf_event *ev
 		model = *stack;
 		model.tid = fork->tid;
 		model.since = time;
+		model.is_whole = true;
 		*stack = (struct mem_stack) { .pid = 0 };
 		return add_stack(stacks, &model);
 	case PERF_RECORD_EXIT:
@@ -102,14 +103,23 @@ int mem_stacks__note_pointer(struct mem_stacks *stacks, struct mem_task *task, u
 	/* A coroutine's stack is somewhere in a heap, which has no guard. */
 	map = maps__find(maps, sp);
 	guard = map ? maps__find(maps, map__start(map) - 1) : NULL;
-	if (guard && !map__prot(guard) && map__size(guard) <= MAX_GUARD)
-		err = add_stack(stacks, &(struct mem_stack) {
+	if (guard && !map__prot(guard) && map__size(guard) <= MAX_GUARD) {
+		struct mem_stack model = {
 			.start	= map__start(map),
 			.end	= map__end(map) - sp <= MAX_DEPTH ? map__end(map) : sp,
 			.since	= time,
 			.pid	= task->pid,
 			.tid	= task->tid,
-		});
+		};
+
+		/* glibc gives the stack of a thread that has ended to the next one. */
+		stack = u64_table__get_ptr(&stacks->by_start, model.start);
+		if (stack && stack->is_whole && stack->pid == task->pid && sp < stack->end) {
+			model.end = stack->end;
+			model.is_whole = true;
+		}
+		err = add_stack(stacks, &model);
+	}
 	map__put(guard);
 	map__put(map);
 	return err;
@@ -124,6 +134,14 @@ const struct mem_stack *mem_stacks__find(const struct mem_stacks *stacks,
 	while (stack && (stack->pid != pid || stack->since > time))
 		stack = stack->earlier;
 	return stack && time <= stack->until && addr < stack->end ? stack : NULL;
+}
+
+const struct mem_stack *mem_stacks__of(const struct mem_stacks *stacks, const struct mem_task *task,
+				       u64 sp, u64 time)
+{
+	const struct mem_stack *stack = u64_table__get_ptr(&stacks->by_tid, (u32)task->tid);
+
+	return stack && time <= stack->until && sp >= stack->start && sp < stack->end ? stack : NULL;
 }
 
 void mem_stacks__exit(struct mem_stacks *stacks)

@@ -26,6 +26,7 @@ union perf_event;
  * @pid: its process
  * @tid: the thread
  * @id: its number
+ * @is_whole: it was seen to be mapped for a thread, so @end is exact
  * @earlier: another that has had the same @start
  */
 struct mem_stack {
@@ -36,6 +37,7 @@ struct mem_stack {
 	pid_t			 pid;
 	pid_t			 tid;
 	u32			 id;
+	bool			 is_whole;
 	struct mem_stack	*earlier;
 };
 
@@ -60,6 +62,9 @@ int mem_stacks__note_pointer(struct mem_stacks *stacks, struct mem_task *task, u
 const struct mem_stack *mem_stacks__find(const struct mem_stacks *stacks,
 					 const struct mem_region *region, pid_t pid, u64 addr,
 					 u64 time);
+/* The task's own, if @sp is in that. */
+const struct mem_stack *mem_stacks__of(const struct mem_stacks *stacks, const struct mem_task *task,
+				       u64 sp, u64 time);
 void mem_stacks__exit(struct mem_stacks *stacks);
 
 #endif /* __PERF_MEM_STACKS_H */

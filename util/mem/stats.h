@@ -43,6 +43,12 @@ u64 c2c_stats__shared(const struct c2c_stats *stats);
 u64 c2c_stats__time(const struct c2c_stats *stats);
 u64 c2c_stats__shared_time(const struct c2c_stats *stats);
 
+/* How often an access was seen, as a sample or as a touch. */
+static inline u64 c2c_stats__seen(const struct c2c_stats *stats)
+{
+	return stats->nr_entries + stats->touches;
+}
+
 /* Whether @count adds up the samples' time, and not the samples. */
 static inline bool c2c_count__is_time(c2c_count_fn count)
 {

@@ -10,6 +10,8 @@
 #include "event.h"
 #include "evlist.h"
 #include "evsel.h"
+#include "mem/decode/state.h"
+#include "mem/decode/text.h"
 #include "mem/recording.h"
 #include "mem/timer.h"
 #include "paragraph.h"
@@ -19,8 +21,14 @@
 #define MIN_UNDECODED	2
 /* With less, most are probably those of the jump. */
 #define MIN_AT_ATOMICS	10
-/* No architecture puts user memory above this. */
-#define USER_END	(1ULL << 56)
+/*
+ * Past so many samples, only one run of them in THINNING is run forward. Those of a run are close
+ * in time, as samples must be to show sharing. The count is from before any filter, so that
+ * perf record, which keeps the allocations that are touched, picks the same ones as a report.
+ */
+#define ALL_AHEAD	SZ_64K
+#define RUN		SZ_1K
+#define THINNING	32
 /*
  * perf_swevent_hrtimer() in kernel/events/core.c waits at least so many nanoseconds, but still
  * gives each sample the period that was asked for.
@@ -48,75 +56,113 @@ static unsigned int timer__tells(const struct mem_recording *rec __maybe_unused)
 	return MEM_TELLS_CPU_TIME;
 }
 
-static bool get_reg(const struct perf_sample *sample, u8 reg, u64 *value)
+static const struct mem_arch *recorded_arch(const struct mem_recording *rec)
 {
-	const struct regs_dump *regs = sample->user_regs;
-
-	*value = reg == MEM_REG_IP ? sample->ip : 0;
-	if (reg >= MEM_REG_IP)
-		return true;
-	if (!regs || !regs->regs || !(regs->mask & BIT_ULL(reg)))
-		return false;
-
-	*value = regs->regs[hweight64(regs->mask & (BIT_ULL(reg) - 1))];
-	return true;
+	return mem_arch__find(perf_env__e_machine(perf_session__env(rec->session), NULL));
 }
 
-static enum mem_cause follow_recipe(const struct mem_recipe *recipe, struct mem_access *access)
+static void read_regs(struct mem_regs *regs, const struct perf_sample *sample,
+		      const struct mem_arch *arch)
 {
-	const struct mem_operand *operand = &recipe->operand;
-	struct perf_sample *sample = access->sample;
-	union perf_mem_data_src src = { .val = PERF_MEM_DATA_SRC_NONE };
-	u64 base, index, count, target, addr;
+	const struct regs_dump *dump = sample->user_regs;
+	const u64 *value = dump && arch ? dump->regs : NULL;
 
-	if (recipe->cause != MEM_ATTRIBUTED)
-		return recipe->cause;
+	regs->values[MEM_REG_IP] = sample->ip;
+	regs->values[MEM_REG_NONE] = 0;
+	regs->known = BIT_ULL(MEM_REG_IP) | BIT_ULL(MEM_REG_NONE);
+	regs->flags = MEM_ANY_FLAGS;
+	if (!value)
+		return;
 
-	if (!get_reg(sample, operand->base, &base) || !get_reg(sample, operand->index, &index) ||
-	    !get_reg(sample, recipe->count_reg, &count))
+	for (u32 left = dump->mask; left; left &= left - 1)
+		regs->values[__builtin_ctz(left)] = *value++;
+	regs->known |= dump->mask & arch->general_regs;
+	if (dump->mask & BIT_ULL(arch->flags_reg))
+		regs->flags = arch->flags(regs->values[arch->flags_reg]);
+}
+
+static void add_thread_pointer(struct mem_regs *regs, u64 pointer)
+{
+	regs->values[MEM_REG_THREAD] = pointer;
+	regs->known |= pointer ? BIT_ULL(MEM_REG_THREAD) : 0;
+}
+
+/* Learns what the sample tells of its thread: where its stack and its thread-local data are. */
+static int note_thread(struct mem_recording *rec, const struct mem_access *access,
+		       const struct mem_arch *arch, const struct mem_way *way,
+		       const struct mem_regs *regs)
+{
+	u64 time = access->sample->time, sp;
+	struct mem_task *task = access->task;
+
+	if (way->thread_reg != MEM_REG_NONE && (regs->known & BIT_ULL(way->thread_reg)) &&
+	    mem_tls__set(&rec->tls, task, regs->values[way->thread_reg] + way->thread_offset))
+		return -ENOMEM;
+	if (!arch || !(regs->known & BIT_ULL(arch->stack_reg)))
+		return 0;
+
+	sp = regs->values[arch->stack_reg];
+	if (unlikely(!task->has_stack) && mem_stacks__note_pointer(&rec->stacks, task, sp, time))
+		return -ENOMEM;
+	if (!mem_way__is_thread_local(way))
+		return 0;
+	return mem_tls__find(&rec->tls, &rec->code, task,
+			     mem_stacks__of(&rec->stacks, task, sp, time));
+}
+
+/* Sets the address of @stalled, or says why there is none. */
+static enum mem_cause find_address(const struct mem_way *way, const struct mem_regs *regs,
+				   struct mem_touch *stalled)
+{
+	u64 addr;
+
+	if (way->cause != MEM_ATTRIBUTED)
+		return way->cause;
+	if (mem_way__is_thread_local(way) && !(regs->known & BIT_ULL(MEM_REG_THREAD)))
+		return MEM_CAUSE_THREAD_LOCAL;
+	if (!mem_regs__address(regs, &way->operand, &addr) ||
+	    !(regs->known & BIT_ULL(way->count_reg)))
 		return MEM_CAUSE_NO_REGS;
-
-	for (u64 regs = recipe->jump_regs; regs; regs &= regs - 1) {
-		if (!get_reg(sample, __builtin_ctzll(regs), &target))
-			return MEM_CAUSE_NO_REGS;
-		if (target == sample->ip)
-			return MEM_CAUSE_BRANCH;
-	}
-
-	if (recipe->count_reg != MEM_REG_NONE && !count)
+	if (way->count_reg != MEM_REG_NONE && !regs->values[way->count_reg])
 		return MEM_CAUSE_NO_ACCESS;
 
-	/* The instruction would have faulted, so a jump that is not known led past it. */
-	addr = base + index * operand->scale + operand->offset;
-	if (addr < SZ_4K || addr >= USER_END)
+	/* The instruction would have faulted, so it is not the one that ran. */
+	if (!mem_addr__is_plausible(addr))
 		return MEM_CAUSE_BRANCH;
 
-	src.mem_op = recipe->writes ? PERF_MEM_OP_STORE : PERF_MEM_OP_LOAD;
-	src.mem_lock = recipe->locked ? PERF_MEM_LOCK_LOCKED : 0;
-	sample->data_src = src.val;
-	sample->addr = addr;
-	sample->ip += recipe->distance;
-	access->updates = recipe->updates;
+	stalled->addr = addr;
 	return MEM_ATTRIBUTED;
 }
 
-static int note_stack(struct mem_recording *rec, struct mem_access *access)
+void mem_timer__set_access(struct mem_access *access, const struct mem_touch *touch)
 {
-	struct perf_env *env = perf_session__env(rec->session);
-	const struct mem_arch *arch = mem_arch__find(perf_env__e_machine(env, NULL));
-	u64 sp;
+	union perf_mem_data_src src = { .val = PERF_MEM_DATA_SRC_NONE };
 
-	if (!arch || !get_reg(access->sample, arch->stack_reg, &sp))
-		return 0;
-	return mem_stacks__note_pointer(&rec->stacks, access->task, sp, access->sample->time);
+	src.mem_op = touch->writes ? PERF_MEM_OP_STORE : PERF_MEM_OP_LOAD;
+	src.mem_lock = touch->locked ? PERF_MEM_LOCK_LOCKED : 0;
+	access->sample->data_src = src.val;
+	access->sample->addr = touch->addr;
+	access->sample->ip = touch->ip;
+	access->updates = touch->updates;
+}
+
+static bool looks_ahead(const struct mem_recording *rec)
+{
+	return rec->wants_touches &&
+	       (rec->nr_samples < ALL_AHEAD || !(rec->nr_samples / RUN % THINNING));
 }
 
 static int timer__adapt(struct mem_recording *rec, struct mem_access *access)
 {
 	struct perf_sample *sample = access->sample;
 	const struct perf_event_attr *attr = &sample->evsel->core.attr;
+	struct mem_touch *stalled = rec->touches;
 	const struct mem_recipe *recipe;
+	const struct mem_arch *arch;
+	const struct mem_way *way;
 	struct mem_region *region;
+	struct mem_regs regs;
+	bool is_ahead;
 
 	if (attr->freq && attr->sample_freq && !(attr->sample_type & PERF_SAMPLE_PERIOD))
 		sample->period = NSEC_PER_SEC / attr->sample_freq;
@@ -129,18 +175,36 @@ static int timer__adapt(struct mem_recording *rec, struct mem_access *access)
 		return 0;
 	}
 
-	if (unlikely(!access->task->has_stack) && note_stack(rec, access))
-		return -ENOMEM;
-
 	region = mem_resolver__code(&rec->resolver, access->task, sample);
 	recipe = region ? mem_code__recipe(&rec->code, region, sample->ip) : NULL;
 	if (!recipe)
 		return -ENOMEM;
 
-	access->cause = follow_recipe(recipe, access);
-	if (access->cause == MEM_ATTRIBUTED)
+	arch = recipe->text ? recipe->text->arch : recorded_arch(rec);
+	read_regs(&regs, sample, arch);
+	way = mem_recipe__choose(recipe, &regs);
+	if (note_thread(rec, access, arch, way, &regs))
+		return -ENOMEM;
+
+	is_ahead = looks_ahead(rec);
+	if (is_ahead || mem_way__is_thread_local(way))
+		add_thread_pointer(&regs, mem_tls__get(&rec->tls, access->task));
+
+	*stalled = (struct mem_touch) {
+		sample->ip + way->distance, 0, way->writes, way->locked, way->updates,
+	};
+	access->cause = find_address(way, &regs, stalled);
+	if (way->has_access && access->cause != MEM_CAUSE_NO_ACCESS &&
+	    access->cause != MEM_CAUSE_BRANCH)
+		mem_timer__set_access(access, stalled);
+
+	if (is_ahead) {
+		access->touches = stalled + 1;
+		access->nr_touches = mem_code__touches(&rec->code, region, recipe, &regs, stalled, 1) - 1;
+	}
+	if (stalled->addr || access->nr_touches)
 		rec->has_addr = rec->has_data_src = true;
-	return 0;
+	return access->nr_touches < 0 ? -ENOMEM : 0;
 }
 
 const struct mem_sampler mem_timer = {
@@ -202,6 +266,18 @@ bool mem_timer__hides_atomics(const struct mem_recording *rec)
 	return share(rec, rec->causes[MEM_CAUSE_ATOMIC_OR_JUMP]) >= MIN_AT_ATOMICS;
 }
 
+static bool has_flags(const struct mem_recording *rec)
+{
+	const struct mem_arch *arch = recorded_arch(rec);
+	struct evsel *evsel;
+
+	evlist__for_each_entry(rec->session->evlist, evsel) {
+		if (arch && (evsel->core.attr.sample_regs_user & BIT_ULL(arch->flags_reg)))
+			return true;
+	}
+	return false;
+}
+
 void mem_timer__describe_remedy(const struct mem_recording *rec, struct paragraph *p)
 {
 	size_t nr;
@@ -224,9 +300,11 @@ void mem_timer__describe_remedy(const struct mem_recording *rec, struct paragrap
 	} else if (mem_timer__hides_atomics(rec)) {
 		paragraph__addf(p, "%.0f%% of the samples follow an atomic that a jump can skip,",
 				share(rec, rec->causes[MEM_CAUSE_ATOMIC_OR_JUMP]));
-		paragraph__addf(p, " so its data and any sharing of it are hidden. -v lists the");
-		paragraph__addf(p, " code. Put asm volatile(\"nop\") right after that atomic,");
-		paragraph__addf(p, " and record again.");
+		paragraph__addf(p, " and their registers do not tell whether it ran. So its cost,");
+		paragraph__addf(p, " and any sharing of its data, may be hidden. -d time");
+		paragraph__addf(p, " --group-by function lists the code. %s",
+				has_flags(rec) ? "Only hardware samples can tell more." :
+				"Record again, as this recording lacks the flags.");
 	}
 }
 

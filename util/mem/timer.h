@@ -2,7 +2,8 @@
 /*
  * Memory samples without a memory PMU: cpu-clock samples with the user registers get
  * their address and direction from the recorded binary. They never get a cache level,
- * a snoop or a latency. Those that get no address are counted by cause.
+ * a snoop or a latency. Those that get no address are counted by cause. Each also
+ * gets its touches, which are the accesses that its thread was about to make.
  */
 #ifndef __PERF_MEM_TIMER_H
 #define __PERF_MEM_TIMER_H
@@ -10,6 +11,9 @@
 #include "mem/sampler.h"
 
 struct paragraph;
+
+/* Makes the access, and its sample, that of @touch. */
+void mem_timer__set_access(struct mem_access *access, const struct mem_touch *touch);
 
 /* How many timer samples passed the filters, and how many of those have no address. */
 u64 mem_timer__samples(const struct mem_recording *rec);

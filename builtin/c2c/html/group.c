@@ -69,7 +69,7 @@ static void add_code(struct c2c_page *page, const struct c2c_group *group)
 		if (access->rank >= page->out.max_accesses)
 			continue;
 
-		samples += access->tally->stats.nr_entries;
+		samples += c2c_stats__seen(&access->tally->stats);
 		c2c_page__refer_to_snippet(page, NULL, access->site);
 	}
 	json__close(&page->out.json, ']');
@@ -77,7 +77,7 @@ static void add_code(struct c2c_page *page, const struct c2c_group *group)
 	if (page->out.max_accesses < group->accesses.nr) {
 		c2c_page__some(page, page->out.max_accesses, group->accesses.nr, "row");
 		paragraph__addf(&page->text, ", with %.1f%% of its samples. --format json has all.",
-				c2c_percent(samples, group->tally.stats.nr_entries));
+				c2c_percent(samples, c2c_stats__seen(&group->tally.stats)));
 	}
 	c2c_page__say(page, "accesses_coverage");
 }

@@ -25,6 +25,7 @@ void c2c_timer__print_stats(FILE *out, const struct mem_recording *rec,
 	fprintf(out, "=================================================\n");
 	print_count(out, 2, "Total records", totals->nr_entries);
 	fprintf(out, "  %-34s: %10.1f\n", "CPU time (ms)", (double)totals->time / NSEC_PER_MSEC);
+	print_count(out, 2, "Touches", totals->touches);
 	print_count(out, 2, "Load Operations", totals->load);
 	print_count(out, 2, "Store Operations", totals->store);
 	print_count(out, 2, "Locked Load/Store Operations", totals->locks);

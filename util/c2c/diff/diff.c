@@ -30,7 +30,7 @@ static int add_sample(struct c2c_diff *diff, int side, const struct mem_sample *
 {
 	struct c2c_identity *identity, *code;
 	struct mem_source *source = mem_sample__source(sample);
-	u64 period = mem_sample__get(sample, MEM_PERIOD) ?: 1;
+	u64 period = mem_sample__get(sample, MEM_PERIOD) ?: !source->stats.touches;
 	bool counts = count(&source->stats);
 	ssize_t position;
 
@@ -52,7 +52,7 @@ static int add_sample(struct c2c_diff *diff, int side, const struct mem_sample *
 		return -ENOMEM;
 
 	c2c_tally__add(&identity->tally[side], sample);
-	identity->spent[side] += mem_sample__get(sample, MEM_PERIOD) ?: 1;
+	identity->spent[side] += mem_sample__get(sample, MEM_PERIOD) ?: !source->stats.touches;
 	if (!counts || !period)
 		return 0;
 

@@ -110,6 +110,9 @@ static bool hardly_overlaps(const struct mem_log *log)
 		u64 cpu = mem_sample__get(&sample, MEM_CPU);
 		pid_t tid = mem_sample__task(&sample)->tid;
 
+		if (mem_sample__is_touch(&sample))
+			continue;
+
 		close += samples++ && tid != last_tid && cpu != last_cpu &&
 			 time - last_time <= 2 * mem_sample__cost(&sample);
 		last_time = time;

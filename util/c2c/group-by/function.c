@@ -30,4 +30,5 @@ const struct c2c_group_by c2c_by_function = {
 	.name		= "function",
 	.key		= function_key,
 	.describe	= describe_function,
+	.needs_no_address = true,
 };

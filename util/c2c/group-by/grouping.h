@@ -39,6 +39,7 @@ struct c2c_extent {
  * @block_size: set if groups are aligned blocks of addresses, named for what is in them
  * @object: the data that stands for a sample, across recordings too. NULL if code does.
  * @kind: if set, what many objects are grouped by, or NULL for one that has no such
+ * @needs_no_address: a timer sample that has none can be in a group
  * @is_line: accesses go by offset, and a group has a verdict
  * @has_placement: a group is some memory, and has a finding on the nodes that hold and use it
  * @small_size: up to this size, the accesses of any other group go by offset too
@@ -55,6 +56,7 @@ struct c2c_group_by {
 				  struct data_ref *ref);
 	const char	*(*kind)(struct c2c_groups *groups, const struct mem_sample *sample,
 				 const struct data_ref *ref);
+	bool		 needs_no_address;
 	bool		 is_line;
 	bool		 has_placement;
 	unsigned int	 small_size;

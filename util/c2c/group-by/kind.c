@@ -27,6 +27,8 @@ static int kind_key(struct c2c_keys *keys, const struct mem_sample *sample, stru
 	}
 
 	*key = (struct c2c_key) { .id = kind ? FIRST_KIND + id : ref.object->id };
+	if (!kind && mem_sample__is_lost(sample))
+		key->id = C2C_NO_GROUP;
 	return 0;
 }
 
@@ -79,7 +81,9 @@ static u64 line_of(const struct c2c_groups *groups, const struct mem_sample *sam
 static bool guess_typing(const struct mem_sample *sample, const struct data_ref *ref,
 			 struct data_typing *typing)
 {
-	return data_ref__guess_typing(ref, mem_sample__get(sample, MEM_ADDR),
+	typing->type = NULL;
+	return mem_sample__has_instruction(sample) &&
+	       data_ref__guess_typing(ref, mem_sample__get(sample, MEM_ADDR),
 				      mem_sample__site(sample), mem_sample__task(sample), typing);
 }
 
@@ -135,4 +139,5 @@ const struct c2c_group_by c2c_by_type = {
 	.prepare	= guess_lines,
 	.object		= c2c_groups__data,
 	.kind		= type_of,
+	.needs_no_address = true,
 };

@@ -74,7 +74,7 @@ static int add_sample(struct c2c_breakdown *breakdown, struct c2c_model *model,
 static int piece_by_count(const void *left, const void *right)
 {
 	const struct c2c_piece *a = *(void * const *)left, *b = *(void * const *)right;
-	u64 samples_a = a->stats.nr_entries, samples_b = b->stats.nr_entries;
+	u64 samples_a = c2c_stats__seen(&a->stats), samples_b = c2c_stats__seen(&b->stats);
 
 	return (a->counted < b->counted) - (a->counted > b->counted) ?:
 	       (samples_a < samples_b) - (samples_a > samples_b) ?: (int)(a->id - b->id);

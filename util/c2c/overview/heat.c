@@ -68,7 +68,7 @@ static int count_mappings(struct c2c_heat *heat, int side, struct string_ids *id
 		u64 addr = mem_sample__get(&sample, MEM_ADDR);
 		struct c2c_heat_region *region = region_of(heat, side, &sample, addr);
 
-		if (addr && !region->samples++ &&
+		if (addr && !mem_sample__is_touch(&sample) && !region->samples++ &&
 		    region__init(region, heat, side, &sample, identities))
 			return -ENOMEM;
 	}
@@ -166,7 +166,7 @@ static void choose_rows(struct c2c_heat *heat, int side)
 		u64 addr = mem_sample__get(&sample, MEM_ADDR);
 		struct c2c_heat_region *region = region_of(heat, side, &sample, addr);
 
-		if (addr && region->band)
+		if (addr && region->band && !mem_sample__is_touch(&sample))
 			band__cover(region->band, addr + region->to_offset);
 	}
 }
@@ -177,7 +177,7 @@ struct c2c_heat_band *c2c_heat__locate(const struct c2c_heat *heat, int side,
 	u64 addr = mem_sample__get(sample, MEM_ADDR);
 	struct c2c_heat_region *region = region_of(heat, side, sample, addr);
 
-	if (!addr || !region->band)
+	if (!addr || !region->band || mem_sample__is_touch(sample))
 		return NULL;
 
 	*row = band__row(region->band, addr + region->to_offset);
@@ -199,7 +199,7 @@ static int fill(struct c2c_heat *heat, int side)
 		u64 time = max(mem_sample__get(&sample, MEM_TIME), log->first_time);
 		unsigned int column = heat->duration ?
 				      column_of(time - log->first_time, heat->duration) :
-				      column_of(position++, log->totals.nr_entries - 1);
+				      column_of(position++, c2c_stats__seen(&log->totals) - 1);
 		struct c2c_heat_band *band;
 		struct c2c_heat_row *row;
 		struct data_ref ref;

@@ -71,17 +71,19 @@ int c2c_spread__init(struct c2c_spread *spread, struct c2c_model *model)
 	int err = c2c_table__init(&unlisted, keys);
 
 	*spread = (struct c2c_spread) { .nr_groups = model->ranking.nr };
-	mem_log__for_each(model->log, sample) {
+	c2c_keys__for_each(keys, sample) {
 		u64 count = mem_sample__count(&sample, model->count), position;
 		struct c2c_key key;
 
 		/* As in the ranking, a load without an address is in no group. */
-		if (!count || mem_sample__source(&sample)->stats.ld_noadrs)
+		if (!count || (mem_sample__source(&sample)->stats.ld_noadrs && !model->log->by_time))
 			continue;
 
 		err = err ?: keys->key(keys, &sample, &key);
 		if (err)
 			break;
+		if (key.id == C2C_NO_GROUP)
+			continue;
 
 		position = c2c_table__get(&model->ranking.positions, key);
 		if (!position && !c2c_table__get(&unlisted, key)) {

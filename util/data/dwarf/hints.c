@@ -11,6 +11,7 @@
 #include "data/files.h"
 #include "data/hints.h"
 #include "data/symbols.h"
+#include "mem/decode/code.h"
 #include "mem/resolver.h"
 #include "symbol.h"
 
@@ -77,16 +78,17 @@ static const struct data_hint *hint__new(struct data_hints *hints, const struct 
 	struct data_dwarf *dwarf = code.image ? data_image__dwarf(code.image) : NULL;
 	struct data_pointers *pointers = dwarf ? findnew_pointers(hints, code.image) : NULL;
 	struct data_hint hint = no_hint;
-	int width;
+	const struct mem_graph *graph;
+	int cause;
 
 	if (!pointers)
 		return NULL;
 
-	width = data_pointers__operand(pointers, code.addr, &hint.typing);
-	if (width == -ENOEXEC)
+	cause = mem_code__graph(hints->code, site->function->region, site->ip, &graph);
+	if (cause == MEM_CAUSE_ARCH)
 		ask_annotation(dwarf, code.addr, site, task, &hint.typing);
-	else
-		hint.width = width;
+	else if (cause == MEM_ATTRIBUTED)
+		hint.width = data_pointers__operand(pointers, graph, code.addr, &hint.typing);
 
 	if (hint.typing.type)
 		return memdup(&hint, sizeof(hint));
@@ -112,6 +114,7 @@ const struct data_type *data_hints__result(struct data_hints *hints, const struc
 {
 	static const struct data_type no_type;
 	const struct data_type *type = u64_table__get_ptr(&hints->results, call->id);
+	const struct mem_graph *graph;
 	struct data_pointers *pointers;
 	struct data_code code;
 
@@ -119,7 +122,9 @@ const struct data_type *data_hints__result(struct data_hints *hints, const struc
 		code = data_files__code(hints->files, call);
 		pointers = code.image && data_image__dwarf(code.image) ?
 			   findnew_pointers(hints, code.image) : NULL;
-		type = (pointers ? data_pointers__result(pointers, code.addr) : NULL) ?: &no_type;
+		if (pointers && !mem_code__graph(hints->code, call->function->region, call->ip, &graph))
+			type = data_pointers__result(pointers, graph, code.addr);
+		type = type ?: &no_type;
 		u64_table__set_ptr(&hints->results, call->id, type);
 	}
 	return type == &no_type ? NULL : type;

@@ -5,7 +5,6 @@
  * types, but not to tell somebody which field to move. This goes backwards along every
  * path, and gives a type only if all agree on it.
  */
-#include <errno.h>
 #include <gelf.h>
 #include <stdlib.h>
 #include <dwarf-regs.h>
@@ -19,9 +18,7 @@
 #include "data/dwarf/value.h"
 #include "data/symbols.h"
 #include "elf-image.h"
-#include "mem/decode/entries.h"
-#include "mem/decode/text.h"
-#include "util.h"
+#include "mem/decode/graph.h"
 
 /* For one operand. */
 #define MAX_STEPS	4000
@@ -31,17 +28,11 @@
 /* The bytes of a function that is searched for the stores to a slot. */
 #define MAX_SCANNED	SZ_8K
 
-struct jump {
-	u64 from;
-	u64 to;		/* 0 for any of the text's cases */
-};
-
 struct function {
 	struct data_image	*image;
 	struct data_locals	 locals;
-	struct mem_text		 text;
-	struct jump		*jumps;
-	size_t			 nr_jumps;
+	const struct mem_graph	*graph;
+	struct mem_text		 text;		/* of the graph, as far as DWARF gives it to this */
 	u64			 kept_regs;
 };
 
@@ -95,6 +86,8 @@ static struct data_value value_plus(struct trace *trace, u64 addr, u8 reg, s64 o
 
 	if (reg == MEM_REG_NONE)
 		return value;
+	if (reg == MEM_REG_THREAD)
+		return (struct data_value) { .pointer = { &thread_block, .offset = offset } };
 	if (reg == MEM_REG_IP)
 		return global_at(function, addr + offset);
 	if (data_locals__on_stack(&function->locals, addr, dwarf_reg(function, reg), offset,
@@ -130,12 +123,12 @@ static struct data_value address_of(struct trace *trace, u64 addr, const struct 
 	const struct mem_operand *operand = &insn->operand;
 	struct data_value value;
 
-	if (insn->cause == MEM_CAUSE_THREAD_LOCAL && operand->base == MEM_REG_NONE)
-		value = (struct data_value) {
-			.pointer = { &thread_block, .offset = operand->offset },
-		};
-	else if (insn->cause != MEM_ATTRIBUTED)
+	if (insn->cause != MEM_ATTRIBUTED ||
+	    (operand->segment != MEM_REG_NONE && operand->base != MEM_REG_NONE))
 		return data_value__unknown(0);
+
+	if (operand->segment != MEM_REG_NONE)
+		value = value_plus(trace, addr, operand->segment, operand->offset);
 	else if (operand->base == MEM_REG_NONE && data_image__symbol(trace->function->image,
 								     operand->offset))
 		value = global_at(trace->function, operand->offset);
@@ -160,24 +153,32 @@ static struct data_value pointer_to(const struct data_type *pointer, u64 term)
 		      data_value__unknown(term);
 }
 
-/* Moves @addr to the instruction before it, if execution goes on from there. */
-static bool falls_into(const struct mem_text *text, u64 *addr)
+/* Whether its effect is a sum that can be a pointer, or else a constant. */
+static bool is_sum(const struct mem_effect *effect)
 {
-	struct mem_insn insn;
+	return (effect->op == MEM_OP_ADD || effect->op == MEM_OP_SUB) &&
+	       (effect->bits == 64 || (effect->a == MEM_REG_NONE && effect->b == MEM_REG_NONE));
+}
 
-	return mem_text__previous(text, addr, &insn) &&
-	       (insn.flow <= MEM_FLOW_BRANCH || insn.is_call);
+static bool is_copy(const struct mem_effect *effect)
+{
+	return is_sum(effect) && effect->to != MEM_REG_NONE && effect->a < MEM_NR_GENERAL_REGS &&
+	       effect->b == MEM_REG_NONE && !effect->constant;
+}
+
+static bool is_join(const struct function *function, u64 addr)
+{
+	return addr == function->text.start || mem_graph__is_join(function->graph, addr);
 }
 
 /* Unoptimised code passes a pointer on by way of the stack. */
 static struct data_value value_stored(struct trace *trace, u64 addr, const struct mem_operand *slot)
 {
-	const struct mem_text *text = &trace->function->text;
 	struct mem_insn insn;
 
-	while (slot->index == MEM_REG_NONE && slot->base < MEM_REG_IP &&
-	       trace->steps++ < MAX_STEPS && !mem_text__jump_to(text, addr) &&
-	       falls_into(text, &addr) && mem_text__decode(text, addr, &insn) && !insn.is_call &&
+	while (slot->index == MEM_REG_NONE && slot->base < MEM_NR_GENERAL_REGS &&
+	       trace->steps++ < MAX_STEPS && !is_join(trace->function, addr) &&
+	       mem_graph__falls_into(trace->function->graph, &addr, &insn) && !insn.is_call &&
 	       !(insn.regs_written & BIT_ULL(slot->base))) {
 		if (!insn.writes)
 			continue;
@@ -203,7 +204,7 @@ static struct data_value value_spilled(struct trace *trace, u64 addr,
 	u64 at, store_at = 0;
 	int reg;
 
-	if (slot->index != MEM_REG_NONE || slot->base >= MEM_REG_IP ||
+	if (slot->index != MEM_REG_NONE || slot->base >= MEM_NR_GENERAL_REGS ||
 	    slot->base == text->arch->stack_reg || text->end - text->start > MAX_SCANNED)
 		return data_value__unknown(0);
 
@@ -213,9 +214,10 @@ static struct data_value value_spilled(struct trace *trace, u64 addr,
 		return data_value__unknown(0);
 
 	trace->steps += MAX_STEPS / 8;
-	for (at = text->start; mem_text__decode(text, at, &insn); at += insn.length) {
-		bool takes_address = insn.sum.terms[0] == slot->base &&
-				     insn.sum.offset == slot->offset;
+	for (at = text->start; at < text->end && mem_text__decode(text, at, &insn);
+	     at += insn.length) {
+		bool takes_address = insn.effect.op == MEM_OP_ADD && insn.effect.a == slot->base &&
+				     insn.effect.constant == slot->offset;
 
 		if (!takes_address && !(insn.writes && insn.operand.base == slot->base &&
 					insn.operand.offset == slot->offset))
@@ -244,34 +246,25 @@ static struct data_value value_loaded(struct trace *trace, u64 addr, const struc
 	return stored.pointer.type ? data_value__best(declared, stored) : declared;
 }
 
-static struct data_value term_of(struct trace *trace, u64 addr, const struct mem_insn *insn, int i,
-				 s64 offset)
+static struct data_value input_plus(struct trace *trace, u64 addr, const struct mem_insn *insn,
+				    u8 input, s64 offset)
 {
 	struct data_value constant = { .pointer.offset = offset };
 
-	if (insn->sum.terms[i] != MEM_REG_LOADED)
-		return value_plus(trace, addr, insn->sum.terms[i], offset);
-
-	if (insn->cause == MEM_CAUSE_THREAD_LOCAL && insn->operand.base == MEM_REG_NONE &&
-	    insn->operand.index == MEM_REG_NONE && !insn->operand.offset)
-		return (struct data_value) { .pointer = { &thread_block, .offset = offset } };
-
+	if (input != MEM_REG_LOADED)
+		return value_plus(trace, addr, input, offset);
 	return data_value__add(value_loaded(trace, addr, insn), constant, 1);
 }
 
 static struct data_value sum_of(struct trace *trace, u64 addr, const struct mem_insn *insn)
 {
-	const struct mem_sum *sum = &insn->sum;
-	struct data_value value = { .pointer.offset = sum->offset };
+	const struct mem_effect *sum = &insn->effect;
+	u64 sign = sum->op == MEM_OP_SUB ? -1 : 1;
+	struct data_value value = input_plus(trace, addr, insn, sum->a, sign * sum->constant);
 
-	if (sum->factors[0] == 1)
-		value = term_of(trace, addr, insn, 0, sum->offset);
-	for (int i = sum->factors[0] == 1; i < 2; i++) {
-		if (sum->terms[i] != MEM_REG_NONE)
-			value = data_value__add(value, term_of(trace, addr, insn, i, 0),
-						sum->factors[i]);
-	}
-	return value;
+	if (sum->b == MEM_REG_NONE)
+		return value;
+	return data_value__add(value, input_plus(trace, addr, insn, sum->b, 0), sign * sum->scale);
 }
 
 static struct data_value result_of(struct function *function, u64 addr, const struct mem_insn *call)
@@ -296,7 +289,7 @@ static bool value_made(struct trace *trace, u64 addr, u8 reg, struct data_value 
 
 	if (insn.is_call && reg == function->text.arch->result_reg)
 		*value = result_of(function, addr, &insn);
-	else if (insn.sum.to == reg)
+	else if (insn.effect.to == reg && is_sum(&insn.effect))
 		*value = sum_of(trace, addr, &insn);
 	return insn.is_call ? !(function->kept_regs & BIT_ULL(reg)) :
 			      insn.regs_written & BIT_ULL(reg);
@@ -307,19 +300,6 @@ static struct data_value value_after(struct trace *trace, u64 addr, u8 reg)
 	struct data_value value;
 
 	return value_made(trace, addr, reg, &value) ? value : value_before(trace, addr, reg);
-}
-
-/* Not so for the padding between a jump and the label after it. */
-static bool is_reached(const struct mem_text *text, u64 addr)
-{
-	struct mem_insn insn;
-
-	while (addr > text->start && !mem_text__jump_to(text, addr) &&
-	       mem_text__decode(text, addr, &insn) && insn.is_padding) {
-		if (!falls_into(text, &addr))
-			return false;
-	}
-	return true;
 }
 
 static struct data_value join__value(struct trace *trace, const struct join *join)
@@ -339,13 +319,28 @@ static struct data_value join__value(struct trace *trace, const struct join *joi
 	return value;
 }
 
+/* What holds, whether it is @value or comes by any of the jumps to @target. */
+static struct data_value value_jumped(struct trace *trace, struct data_value value, u64 target,
+				      u8 reg)
+{
+	const struct function *function = trace->function;
+
+	mem_graph__for_each_jump(function->graph, target, jump) {
+		if (mem_text__has(&function->text, jump->from))
+			value = data_value__either(value, value_after(trace, jump->from, reg));
+		else if (target != MEM_SOMEWHERE || jump->from == MEM_SOMEWHERE)
+			value = data_value__either(value, data_value__unknown(0));
+	}
+	return value;
+}
+
 static struct data_value value_at_join(struct trace *trace, u64 addr, u8 reg)
 {
 	struct function *function = trace->function;
-	bool is_case = u64_table__get(&function->text.cases, addr);
 	u64 key = key_of(addr, reg), before = addr;
 	struct data_value value = { .loop = key };
 	struct join *join = trace->joins;
+	struct mem_insn insn;
 
 	for (; join < trace->joins + trace->nr_joins; join++) {
 		if (join->key == key)
@@ -358,14 +353,12 @@ static struct data_value value_at_join(struct trace *trace, u64 addr, u8 reg)
 	*join = (struct join) { .key = key };
 	if (addr == function->text.start)
 		value = data_value__unknown(0);
-	else if (falls_into(&function->text, &before) && is_reached(&function->text, before))
+	else if (mem_graph__falls_into(function->graph, &before, &insn))
 		value = value_after(trace, before, reg);
 
-	for (size_t i = 0; i < function->nr_jumps; i++) {
-		if (function->jumps[i].to ? function->jumps[i].to == addr : is_case)
-			value = data_value__either(
-				value, value_after(trace, function->jumps[i].from, reg));
-	}
+	value = value_jumped(trace, value, addr, reg);
+	if (u64_table__get(&function->graph->cases, addr))
+		value = value_jumped(trace, value, MEM_SOMEWHERE, reg);
 
 	if (value.loop == key)
 		value = data_value__unknown(0);
@@ -378,6 +371,7 @@ static struct data_value value_before(struct trace *trace, u64 addr, u8 reg)
 {
 	struct data_value declared = data_value__unknown(0), made = declared;
 	struct function *function = trace->function;
+	struct mem_insn insn;
 
 	trace->depth++;
 	while (trace->steps++ < MAX_STEPS && trace->depth < DATA_MAX_DEPTH) {
@@ -388,38 +382,18 @@ static struct data_value value_before(struct trace *trace, u64 addr, u8 reg)
 							     &variable.pointer);)
 			declared = data_value__best(declared, variable);
 
-		if (mem_text__jump_to(&function->text, addr)) {
+		if (is_join(function, addr)) {
 			made = value_at_join(trace, addr, reg);
 			break;
 		}
 
 		made = data_value__unknown(key_of(addr, reg));
-		if (!falls_into(&function->text, &addr) || value_made(trace, addr, reg, &made))
+		if (!mem_graph__falls_into(function->graph, &addr, &insn) ||
+		    value_made(trace, addr, reg, &made))
 			break;
 	}
 	trace->depth--;
 	return data_value__best(declared, made);
-}
-
-static int read_jumps(struct function *function)
-{
-	const struct mem_text *text = &function->text;
-	struct mem_insn insn;
-	size_t alloc = 0;
-
-	for (u64 addr = text->start; addr < text->end; addr++) {
-		if (!mem_text__is_start(text, addr) || !mem_text__decode(text, addr, &insn) ||
-		    insn.flow == MEM_FLOW_NEXT || insn.is_call ||
-		    (insn.flow == MEM_FLOW_AWAY && !insn.is_indirect_jump))
-			continue;
-
-		if (realloc_array_as_needed(function->jumps, alloc, function->nr_jumps, NULL))
-			return -ENOMEM;
-		function->jumps[function->nr_jumps++] = (struct jump) {
-			addr, insn.is_indirect_jump ? 0 : addr + insn.target,
-		};
-	}
-	return 0;
 }
 
 /* DWARF knows where a function starts, also where the file has no table of them. */
@@ -431,57 +405,55 @@ static void narrow_to_range(struct mem_text *text, Dwarf_Die *die, u64 addr)
 		if (addr < start || addr >= end)
 			continue;
 
-		text->bytes += max_t(u64, start, text->start) - text->start;
 		text->start = max_t(u64, start, text->start);
 		text->end = min_t(u64, end, text->end);
 	}
 }
 
-static struct function *findnew_function(struct data_pointers *pointers, u64 addr,
-					 struct mem_text *text)
+static struct function *findnew_function(struct data_pointers *pointers,
+					 const struct mem_graph *graph, u64 addr)
 {
 	struct data_dwarf *dwarf = data_image__dwarf(pointers->image);
+	struct mem_text text = graph->text;
 	struct function *function;
 	Dwarf_Die die;
+	u64 key;
 
 	if (!data_dwarf__function_at(dwarf, addr, &die))
 		return NULL;
 
-	narrow_to_range(text, &die, addr);
-	function = u64_table__get_ptr(&pointers->functions, text->start ^ text->end << 32);
+	narrow_to_range(&text, &die, addr);
+	key = ptr_key(graph) * GOLDEN_RATIO_64 + text.start;
+	function = u64_table__get_ptr(&pointers->functions, key);
 	if (function)
 		return function;
 
 	function = zalloc(sizeof(*function));
-	if (!function ||
-	    u64_table__set_ptr(&pointers->functions, text->start ^ text->end << 32, function)) {
+	if (!function || u64_table__set_ptr(&pointers->functions, key, function)) {
 		free(function);
 		return NULL;
 	}
 
 	function->image = pointers->image;
-	function->text = *text;
-	function->kept_regs = die_get_language(&die) == DATA_GO ? 0 : text->arch->kept_regs;
+	function->graph = graph;
+	function->text = text;
+	function->kept_regs = die_get_language(&die) == DATA_GO ? 0 : text.arch->kept_regs;
 	data_locals__init(&function->locals, dwarf, &die);
-	if (mem_text__sweep(&function->text) || mem_text__find_cases(&function->text) ||
-	    read_jumps(function))
-		return NULL;
 	return function;
 }
 
-int data_pointers__operand(struct data_pointers *pointers, u64 addr, struct data_typing *typing)
+int data_pointers__operand(struct data_pointers *pointers, const struct mem_graph *graph, u64 addr,
+			   struct data_typing *typing)
 {
+	struct function *function = findnew_function(pointers, graph, addr);
 	struct data_value value;
-	struct mem_text text;
 	struct mem_insn insn;
 	struct trace *trace;
-	enum mem_cause cause = mem_text__locate(&text, data_image__elf(pointers->image), addr);
-	struct function *function = cause ? NULL : findnew_function(pointers, addr, &text);
 
 	typing->type = NULL;
-	if (!function || !mem_text__is_start(&function->text, addr) ||
+	if (!function || !mem_graph__is_start(graph, addr) ||
 	    !mem_text__decode(&function->text, addr, &insn))
-		return cause == MEM_CAUSE_ARCH ? -ENOEXEC : 0;
+		return 0;
 
 	trace = zalloc(sizeof(*trace));
 	if (!trace)
@@ -526,7 +498,7 @@ static const struct data_type *use_of(struct trace *trace, u64 addr, const struc
 	struct data_typing typing;
 	struct data_value slot;
 
-	for (u8 reg = 0; reg < MEM_REG_IP; reg++) {
+	for (u8 reg = 0; reg < MEM_NR_GENERAL_REGS; reg++) {
 		for (size_t i = 0; (regs & BIT_ULL(reg)) &&
 				   data_locals__next_pointer(&function->locals, &i, addr,
 							     dwarf_reg(function, reg), &pointer);)
@@ -545,23 +517,19 @@ static const struct data_type *use_of(struct trace *trace, u64 addr, const struc
 	return larger(type, data_type__pointee(data_type__scalar_at(typing.type, typing.offset)));
 }
 
-const struct data_type *data_pointers__result(struct data_pointers *pointers, u64 addr)
+const struct data_type *data_pointers__result(struct data_pointers *pointers,
+					      const struct mem_graph *graph, u64 addr)
 {
-	struct trace *trace = zalloc(sizeof(*trace));
+	struct function *function = findnew_function(pointers, graph, addr);
+	struct trace *trace = function ? zalloc(sizeof(*trace)) : NULL;
+	u64 regs = trace ? BIT_ULL(graph->text.arch->result_reg) : 0;
 	const struct data_type *type = NULL;
-	struct function *function = NULL;
-	struct mem_text text;
 	struct mem_insn insn;
-	u64 regs;
-
-	if (trace && !mem_text__locate(&text, data_image__elf(pointers->image), addr))
-		function = findnew_function(pointers, addr, &text);
-	regs = function ? BIT_ULL(text.arch->result_reg) : 0;
 
 	/* A check for NULL mostly branches away if it is, so this goes straight on. */
 	addr++;
 	for (int i = 0; regs && i < MAX_AHEAD; i++, addr += insn.length) {
-		if (!mem_text__is_start(&function->text, addr) ||
+		if (!mem_text__has(&function->text, addr) || !mem_graph__is_start(graph, addr) ||
 		    !mem_text__decode(&function->text, addr, &insn))
 			break;
 
@@ -570,11 +538,10 @@ const struct data_type *data_pointers__result(struct data_pointers *pointers, u6
 		if (insn.flow > MEM_FLOW_BRANCH && !insn.is_call)
 			break;
 
-		if (insn.copy_to != MEM_REG_NONE && !insn.copy.offset &&
-		    (regs & BIT_ULL(insn.copy.base)))
-			regs |= BIT_ULL(insn.copy_to);
+		if (is_copy(&insn.effect) && (regs & BIT_ULL(insn.effect.a)))
+			regs |= BIT_ULL(insn.effect.to);
 		else
-			regs &= insn.is_call ? function->kept_regs : ~insn.regs_written;
+			regs &= insn.is_call ? function->kept_regs : ~(u64)insn.regs_written;
 	}
 	free(trace);
 	return type;
@@ -588,8 +555,6 @@ void data_pointers__exit(struct data_pointers *pointers)
 		struct function *function = u64_to_ptr(slot->value);
 
 		data_locals__exit(&function->locals);
-		mem_text__exit(&function->text);
-		free(function->jumps);
 	}
 	u64_table__free_values(&pointers->functions);
 }

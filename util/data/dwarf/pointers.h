@@ -11,11 +11,12 @@
 #include "u64-table.h"
 
 struct data_image;
+struct mem_graph;
 
 /**
  * struct data_pointers - The functions of one file that have been looked at
  * @image: the file, which has DWARF. The rest starts as zeroes.
- * @functions: by their DIE and where their code starts
+ * @functions: by their code and its graph
  */
 struct data_pointers {
 	struct data_image	*image;
@@ -23,12 +24,14 @@ struct data_pointers {
 };
 
 /*
- * For the instruction at @addr, an address of the file's own. Returns the bytes that it
- * touches, 0 if that varies, or -ENOEXEC if this perf has no decoder for it.
+ * For the instruction at @addr, an address of the file's own, which is in @graph. Returns the
+ * bytes that it touches, or 0 if that varies.
  */
-int data_pointers__operand(struct data_pointers *pointers, u64 addr, struct data_typing *typing);
+int data_pointers__operand(struct data_pointers *pointers, const struct mem_graph *graph, u64 addr,
+			   struct data_typing *typing);
 /* What the result of the call whose last byte is at @addr is taken to point to, or NULL. */
-const struct data_type *data_pointers__result(struct data_pointers *pointers, u64 addr);
+const struct data_type *data_pointers__result(struct data_pointers *pointers,
+					      const struct mem_graph *graph, u64 addr);
 void data_pointers__exit(struct data_pointers *pointers);
 
 #endif /* __PERF_DATA_DWARF_POINTERS_H */

@@ -17,7 +17,7 @@
 #include "map.h"
 #include "mem/decode/code.h"
 #include "mem/decode/entries.h"
-#include "mem/decode/text.h"
+#include "mem/decode/graph.h"
 #include "mem/resolver.h"
 #include "symbol_conf.h"
 #include "vdso.h"
@@ -30,7 +30,8 @@ struct code_file {
 	struct dso		*dso;
 	struct elf_image	*image;
 	u64			 nr_missed;
-	struct u64_table	 texts;		/* by start and size */
+	struct u64_table	 graphs;	/* by start and size */
+	struct mem_entries	 entries;
 	struct u64_table	 recipes;
 	struct u64_table deeds; /* 1 + MEM_DOES_ bits, by address * 2 + is a store */
 };
@@ -38,7 +39,8 @@ struct code_file {
 struct code_region {
 	struct code_file	*file;
 	u64			 bias;
-	struct mem_recipe	 none;		/* has a cause if there is no code to decode */
+	enum mem_cause		 cause;		/* if there is no code to decode */
+	struct mem_recipe	*none;		/* with that cause */
 };
 
 static bool is_other_inode(const char *path, const struct stat *st, const struct dso_id *id)
@@ -97,15 +99,26 @@ static struct code_file *findnew_file(struct mem_code *code, struct map *map)
 	return file;
 }
 
+int mem_code__image(struct mem_code *code, struct map *map, const struct elf_image **image)
+{
+	struct code_file *file = findnew_file(code, map);
+
+	*image = file ? file->image : NULL;
+	return file ? 0 : -ENOMEM;
+}
+
 static void file__release(void *item)
 {
 	struct code_file *file = item;
 	struct u64_slot *slot;
 
-	u64_table__for_each(&file->texts, slot)
-		mem_text__exit(u64_to_ptr(slot->value));
-	u64_table__free_values(&file->texts);
-	u64_table__free_values(&file->recipes);
+	u64_table__for_each(&file->graphs, slot)
+		mem_graph__delete(u64_to_ptr(slot->value));
+	u64_table__for_each(&file->recipes, slot)
+		mem_recipe__delete(u64_to_ptr(slot->value));
+	u64_table__exit(&file->graphs);
+	u64_table__exit(&file->recipes);
+	mem_entries__exit(&file->entries);
 	u64_table__exit(&file->deeds);
 	elf_image__delete(file->image);
 }
@@ -126,12 +139,12 @@ static struct code_region *findnew_region(struct mem_code *code, const struct me
 
 	if (!map || (region->cpumode == PERF_RECORD_MISC_USER &&
 		     map__mapping_type(map) != MAPPING_TYPE__DSO)) {
-		known->none.cause = MEM_CAUSE_GENERATED;
+		known->cause = MEM_CAUSE_GENERATED;
 		return known;
 	}
 
 	if (mem_arch__lacks()) {
-		known->none.cause = MEM_CAUSE_ARCH;
+		known->cause = MEM_CAUSE_ARCH;
 		return known;
 	}
 
@@ -140,52 +153,65 @@ static struct code_region *findnew_region(struct mem_code *code, const struct me
 		return NULL;
 
 	if (!known->file->image || !elf_image__bias(known->file->image, map, &known->bias))
-		known->none.cause = MEM_CAUSE_NO_FILE;
+		known->cause = MEM_CAUSE_NO_FILE;
 	return known;
 }
 
-/* The swept text that has the place of @located. */
-static struct mem_text *findnew_text(struct code_file *file, const struct mem_text *located)
+static int findnew_graph(struct code_file *file, u64 addr, const struct mem_graph **found)
 {
-	u64 key = located->start ^ (located->end - located->start) << 48;
-	struct mem_text *text = u64_table__get_ptr(&file->texts, key);
+	struct mem_text text;
+	enum mem_cause cause = mem_text__locate(&text, file->image, addr);
+	struct mem_graph *graph;
+	u64 key;
 
-	if (text)
-		return text;
+	if (cause != MEM_ATTRIBUTED)
+		return cause;
 
-	text = malloc(sizeof(*text));
-	if (!text || u64_table__set_ptr(&file->texts, key, text)) {
-		free(text);
-		return NULL;
+	key = text.start ^ (text.end - text.start) << 48;
+	*found = u64_table__get_ptr(&file->graphs, key);
+	if (*found)
+		return MEM_ATTRIBUTED;
+
+	graph = mem_graph__new(&text);
+	if (graph && u64_table__set_ptr(&file->graphs, key, graph)) {
+		mem_graph__delete(graph);
+		graph = NULL;
 	}
+	*found = graph;
+	return graph ? MEM_ATTRIBUTED : -ENOMEM;
+}
 
-	*text = *located;
-	if (mem_text__sweep(text) || mem_text__find_cases(text) || mem_text__find_detours(text))
-		return NULL;
-	return text;
+int mem_code__graph(struct mem_code *code, const struct mem_region *region, u64 ip,
+		    const struct mem_graph **graph)
+{
+	struct code_region *known = findnew_region(code, region);
+
+	if (!known)
+		return -ENOMEM;
+	return (int)known->cause ?: findnew_graph(known->file, ip - known->bias, graph);
 }
 
 static noinline struct mem_recipe *recipe__new(struct code_file *file, u64 addr)
 {
-	struct mem_recipe *recipe = zalloc(sizeof(*recipe));
-	struct mem_text located, *text;
+	const struct mem_graph *graph = NULL;
+	int cause = findnew_graph(file, addr, &graph);
+	struct mem_recipe *recipe;
 
+	if (cause < 0 || (graph && mem_entries__prepare(&file->entries, graph)))
+		return NULL;
+
+	recipe = graph ? mem_recipe__new(graph, &file->entries, addr) : mem_recipe__new_lost(cause);
 	if (!recipe || u64_table__set_ptr(&file->recipes, addr, recipe)) {
-		free(recipe);
+		mem_recipe__delete(recipe);
 		return NULL;
 	}
 
-	recipe->cause = mem_text__locate(&located, file->image, addr);
-	if (recipe->cause == MEM_ATTRIBUTED) {
-		text = findnew_text(file, &located);
-		if (!text)
-			return NULL;
-		mem_recipe__init(recipe, text, addr);
+	for (size_t i = 0; verbose > 0 && i < recipe->nr_ways; i++) {
+		if (recipe->nr_ways > 1 || recipe->ways[i].cause > MEM_CAUSE_NO_ACCESS)
+			pr_debug("%s+%#" PRIx64 ": way %zu of %zu: %s\n", dso__long_name(file->dso),
+				 addr, i + 1, recipe->nr_ways,
+				 mem_cause_names[recipe->ways[i].cause].text);
 	}
-
-	if (recipe->cause > MEM_CAUSE_NO_ACCESS)
-		pr_debug("%s+%#" PRIx64 ": no data address: %s\n", dso__long_name(file->dso), addr,
-			 mem_cause_names[recipe->cause].text);
 	return recipe;
 }
 
@@ -198,16 +224,32 @@ const struct mem_recipe *mem_code__recipe(struct mem_code *code, const struct me
 	if (!known)
 		return NULL;
 
-	if (known->none.cause != MEM_ATTRIBUTED)
-		recipe = &known->none;
-	else
+	if (known->cause != MEM_ATTRIBUTED) {
+		known->none = known->none ?: mem_recipe__new_lost(known->cause);
+		recipe = known->none;
+	} else {
 		recipe = u64_table__get_ptr(&known->file->recipes, ip - known->bias) ?:
 			 recipe__new(known->file, ip - known->bias);
+	}
 
 	/* Nobody can supply a vDSO by its path. */
-	if (recipe && recipe->cause == MEM_CAUSE_NO_FILE && !dso__is_vdso(known->file->dso))
+	if (recipe && recipe->ways->cause == MEM_CAUSE_NO_FILE && !dso__is_vdso(known->file->dso))
 		known->file->nr_missed++;
 	return recipe;
+}
+
+int mem_code__touches(struct mem_code *code, const struct mem_region *region,
+		      const struct mem_recipe *recipe, const struct mem_regs *regs,
+		      struct mem_touch touches[MEM_MAX_TOUCHES], int nr)
+{
+	const struct code_region *known = findnew_region(code, region);
+
+	if (!recipe->text)
+		return nr;
+
+	code->ahead = code->ahead ?: mem_ahead__new();
+	return code->ahead ? mem_ahead__run(code->ahead, recipe->text, known->bias, regs, touches, nr) :
+			     -ENOMEM;
 }
 
 int mem_code__does(struct mem_code *code, const struct mem_region *region, u64 ip, bool store)
@@ -217,7 +259,7 @@ int mem_code__does(struct mem_code *code, const struct mem_region *region, u64 i
 	struct mem_insn insn;
 	u64 addr, does;
 
-	if (!known || known->none.cause != MEM_ATTRIBUTED)
+	if (!known || known->cause != MEM_ATTRIBUTED)
 		return known ? 0 : -ENOMEM;
 
 	addr = ip - known->bias;
@@ -251,7 +293,12 @@ struct dso *mem_code__missing(const struct mem_code *code, size_t *nr_missing)
 
 void mem_code__exit(struct mem_code *code)
 {
+	struct u64_slot *slot;
+
+	u64_table__for_each(&code->regions, slot)
+		mem_recipe__delete(((struct code_region *)u64_to_ptr(slot->value))->none);
 	u64_table__free_values(&code->regions);
+	zfree(&code->ahead);
 	u64_table__exit(&code->files_by_dso);
 	id_pool__exit(&code->files, file__release);
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What the recorded binaries say of a sample's code address: the recipe for a timer
- * sample, or the size of an access. Each file is opened once, and each address is
- * decoded once.
+ * What the recorded binaries say of a sample's code address: the graph of its function, the
+ * recipe and the touches of a timer sample, or the size of an access. Each file is opened once,
+ * each function is swept once, and each address gets its recipe once.
  */
 #ifndef __PERF_MEM_DECODE_CODE_H
 #define __PERF_MEM_DECODE_CODE_H
@@ -12,10 +12,13 @@
 #include <linux/types.h>
 
 #include "id-pool.h"
+#include "mem/decode/ahead.h"
 #include "mem/decode/recipe.h"
 #include "u64-table.h"
 
 struct dso;
+struct elf_image;
+struct map;
 struct mem_region;
 
 /**
@@ -25,6 +28,7 @@ struct mem_region;
  * @files: those opened, or looked for
  * @files_by_dso: the same
  * @regions: by region ID, its file and load address
+ * @ahead: for touches, once any are wanted
  */
 struct mem_code {
 	time_t			recorded;
@@ -32,13 +36,25 @@ struct mem_code {
 	struct id_pool		files;
 	struct u64_table	files_by_dso;
 	struct u64_table	regions;
+	struct mem_ahead	*ahead;
 };
 
 void mem_code__exit(struct mem_code *code);
 
+/* Sets *@image, to NULL if the recorded file is not at hand. Returns 0 or -ENOMEM. */
+int mem_code__image(struct mem_code *code, struct map *map, const struct elf_image **image);
+
+/* Returns MEM_ATTRIBUTED, the reason why there is no graph at @ip, or -ENOMEM. */
+int mem_code__graph(struct mem_code *code, const struct mem_region *region, u64 ip,
+		    const struct mem_graph **graph);
+
 /* For a timer sample at @ip in @region. NULL when out of memory. */
 const struct mem_recipe *mem_code__recipe(struct mem_code *code, const struct mem_region *region,
 					  u64 ip);
+/* As mem_ahead__run(), for a sample that has got @recipe. It can also return -ENOMEM. */
+int mem_code__touches(struct mem_code *code, const struct mem_region *region,
+		      const struct mem_recipe *recipe, const struct mem_regs *regs,
+		      struct mem_touch touches[MEM_MAX_TOUCHES], int nr);
 
 enum {
 	MEM_DOES_SIZE		= 0xffff,	/* the bytes that it touches, or 0 if that varies */

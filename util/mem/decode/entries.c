@@ -1,163 +1,161 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Compilers load the address of a jump table far from the jump, and often leave out the
- * check that would give its length. So every constant in the text is tried as a table,
- * for as long as the entries look like jump targets.
- */
-#include <linux/bits.h>
 #include <linux/kernel.h>
-#include <linux/sizes.h>
 #include <linux/unaligned.h>
 
 #include "mem/decode/entries.h"
-#include "mem/decode/text.h"
+#include "mem/decode/graph.h"
 
-/* Less than this is a number or a member's offset: no program is linked to run there. */
-#define MIN_ADDRESS	SZ_64K
-#define MAX_ENTRIES	SZ_64K
-/* An interpreter's table has NULL for the opcodes that are not in use. */
-#define MAX_SPARSE	SZ_1K
-/* A table is taken to have ended once it has led into more other functions than this. */
-#define MAX_OTHERS	4
-/* The instructions that are followed from one exit. */
-#define MAX_DETOUR	SZ_1K
+/* Decoding that starts at any byte is in step with the instructions within so many. */
+#define RUN_UP 64
 
-/* The address that the instruction at @addr reads at or works out, less its registers, or 0. */
-static u64 constant_of(u64 addr, const struct mem_insn *insn)
+enum { PREPARED = 1, HEEDS_POINTERS = 2 };
+
+/* The lowest and the highest address of code in the file, the second exclusive. */
+static void find_code(const struct elf_image *image, u64 *low, u64 *high)
 {
-	s64 offset = insn->reads ? insn->operand.offset : insn->sum.offset;
-	u8 base = insn->reads ? insn->operand.base : insn->sum.terms[0];
+	struct mem_segment segment;
 
-	if (!insn->reads && insn->sum.to == MEM_REG_NONE)
-		return 0;
-	if (base == MEM_REG_IP)
-		return addr + offset;
-	return offset >= MIN_ADDRESS ? offset : 0;
+	*low = ~0ULL;
+	*high = 0;
+	for (int i = 0; mem_segment__next(&segment, image, &i);) {
+		if (segment.is_code) {
+			*low = min(*low, segment.start);
+			*high = max(*high, segment.start + segment.size);
+		}
+	}
 }
 
-/* Entries of 4 bytes are distances from the table, and those of 8 are addresses. */
-static int read_table(struct mem_text *text, const struct u64_table *constants, u64 table,
-		      size_t entry_size)
+/* To decode a large program would take seconds, so this takes all bytes that could be a jump. */
+static int find_far_jumps(struct mem_entries *entries, const struct mem_text *some)
 {
-	struct mem_text other = { .end = 0 };
-	size_t size, nr_others = 0;
-	const u8 *bytes = mem_text__data(text, table, &size);
-	bool is_absolute = entry_size == sizeof(u64);
+	struct mem_segment code;
+	u64 low, high, target;
 	int err = 0;
 
-	size = min_t(size_t, size, MAX_ENTRIES * entry_size);
-	for (size_t at = 0; !err && at + entry_size <= size; at += entry_size) {
-		u64 entry = is_absolute ? get_unaligned_le64(bytes + at) :
-					  (u64)(s32)get_unaligned_le32(bytes + at);
-		u64 target = is_absolute ? entry : table + entry;
+	find_code(some->image, &low, &high);
+	for (int i = 0; mem_segment__next(&code, some->image, &i);) {
+		struct mem_text text = { .end = 0 };
+		u64 text_until = 0;
 
-		if (at && u64_table__get(constants, table + at))
-			break;
-		if (!entry && is_absolute && at < MAX_SPARSE * entry_size)
-			continue;
+		for (size_t at = 0; code.is_code && !err; at++) {
+			u64 addr;
 
-		if (mem_text__may_be_start(text, target))
-			err = u64_table__add(&text->cases, target, 1);
-		else if (!entry || mem_text__has(text, target))
-			break;
-		else if (mem_text__has(&other, target) ||
-			 (nr_others++ < MAX_OTHERS &&
-			  mem_text__locate(&other, text->image, target) == MEM_ATTRIBUTED))
-			err = u64_table__add(&text->exits, target, 1);
-		else
-			break;
+			at = some->arch->next_far_jump(code.bytes, code.size, at, &target);
+			if (at >= code.size)
+				break;
+
+			addr = code.start + at;
+			target += code.start;
+			if (target < low || target >= high)
+				continue;
+
+			if (addr >= text_until && !mem_text__locate(&text, some->image, addr))
+				text_until = min(text.end, round_up(addr + 1, MEM_TEXT_WINDOW));
+			if (!mem_text__has(&text, target))
+				err = u64_table__add(&entries->targets, target, 1);
+		}
 	}
+	entries->has_targets = !err;
 	return err;
 }
 
-int mem_text__find_cases(struct mem_text *text)
+/* A table of labels has them whole, or else its relocations have. */
+static int find_pointers(struct mem_entries *entries, const struct elf_image *image)
 {
-	struct u64_table constants = { .nr = 0 };
-	struct u64_slot *slot;
+	struct mem_segment segment;
+	u64 low, high;
+	int err = 0;
+
+	find_code(image, &low, &high);
+	for (int i = 0; mem_segment__next(&segment, image, &i);) {
+		for (u64 at = -segment.start % sizeof(u64);
+		     !err && at + sizeof(u64) <= segment.size; at += sizeof(u64)) {
+			u64 word = get_unaligned_le64(segment.bytes + at);
+
+			if (word >= low && word < high)
+				err = u64_table__add(&entries->pointers, word, 1);
+		}
+	}
+	entries->has_pointers = !err;
+	return err;
+}
+
+/* Code that is written by hand has short jumps to its neighbours. */
+static int find_near_jumps(struct mem_entries *entries, const struct mem_text *text, u64 start,
+			   u64 end)
+{
 	struct mem_insn insn;
 	int err = 0;
 
-	if (!text->has_indirect_jump)
+	for (u64 addr = start; !err && addr < end; addr += insn.length) {
+		if (!mem_text__decode_flow(text, addr, &insn))
+			insn.length = 1;
+		else if ((insn.flow == MEM_FLOW_BRANCH || insn.flow == MEM_FLOW_JUMP) &&
+			 mem_text__has(text, addr + insn.target))
+			err = u64_table__add(&entries->targets, addr + insn.target, 1);
+	}
+	return err;
+}
+
+/* A .cold part is known by its jump back into the middle of its function. */
+static bool is_part_of_another(const struct mem_graph *graph)
+{
+	const struct mem_text *text = &graph->text;
+	const u8 *bytes = text->segment.bytes + (text->start - text->segment.start);
+	size_t size = text->end - text->start;
+	struct mem_text other;
+	u64 target;
+
+	for (size_t at = 0; text->is_function; at++) {
+		at = text->arch->next_far_jump(bytes, size, at, &target);
+		if (at >= size)
+			break;
+		if (target >= size && !mem_text__locate(&other, text->image, text->start + target) &&
+		    other.start != text->start + target)
+			return true;
+	}
+	return false;
+}
+
+int mem_entries__prepare(struct mem_entries *entries, const struct mem_graph *graph)
+{
+	const struct mem_text *text = &graph->text;
+	u64 reach = text->arch->near_reach;
+	bool heeds;
+	int err;
+
+	if (u64_table__get(&entries->texts, ptr_key(graph)))
 		return 0;
 
-	for (u64 addr = text->start; !err && addr < text->end; addr++) {
-		u64 constant;
+	/* Any number in the data can look like a pointer, so they count only where they can lead. */
+	heeds = graph->jumps_by_memory || is_part_of_another(graph);
+	err = entries->has_targets ? 0 : find_far_jumps(entries, text);
+	if (!err && heeds && !entries->has_pointers)
+		err = find_pointers(entries, text->image);
 
-		if (!mem_text__may_be_start(text, addr) || !mem_text__decode(text, addr, &insn))
-			continue;
-
-		if (insn.is_indirect_jump)
-			text->jump_regs |= insn.reads ? MEM_JUMP_BY_MEMORY :
-					   insn.regs_read & GENMASK_ULL(MEM_REG_IP - 1, 0);
-		constant = constant_of(addr, &insn);
-		if (constant)
-			err = u64_table__add(&constants, constant, 1);
-	}
-
-	u64_table__for_each(&constants, slot) {
-		if (mem_text__may_be_start(text, slot->key))
-			err = err ?: u64_table__add(&text->cases, slot->key, 1);
-		else
-			err = err ?: read_table(text, &constants, slot->key, sizeof(u32)) ?:
-			      read_table(text, &constants, slot->key, sizeof(u64));
-	}
-	u64_table__exit(&constants);
-	return err;
+	return err ?:
+	       find_near_jumps(entries, text,
+			       text->start - min(reach + RUN_UP, text->start - text->segment.start),
+			       text->start) ?:
+	       find_near_jumps(entries, text, text->end, text->end + reach) ?:
+	       u64_table__add(&entries->texts, ptr_key(graph), PREPARED | heeds * HEEDS_POINTERS);
 }
 
-/* Follows each way from @exit through the function that it is in, which may be a tail call. */
-static int follow_exit(struct mem_text *text, struct u64_table *seen, u64 exit)
+bool mem_entries__has(const struct mem_entries *entries, const struct mem_graph *graph, u64 addr)
 {
-	size_t nr = 0, max_seen = seen->nr + MAX_DETOUR;
-	u64 ahead[MAX_DETOUR * MEM_MAX_INSN_LENGTH];
-	struct mem_text other;
-	int err = 0;
+	/* From one label a function can work out any other, and put that into memory. */
+	if (graph->jumps_by_memory &&
+	    (u64_table__get(&graph->cases, addr) || (graph->takes_label && graph->text.is_function)))
+		return true;
 
-	if (mem_text__locate(&other, text->image, exit) == MEM_ATTRIBUTED)
-		ahead[nr++] = exit;
-
-	while (!err && nr) {
-		u64 addr = ahead[--nr];
-		struct mem_insn insn;
-
-		if (mem_text__has(text, addr)) {
-			err = mem_text__add_jump(text, addr, MEM_MANY_JUMPS);
-			continue;
-		}
-
-		if (seen->nr == max_seen || u64_table__get(seen, addr) ||
-		    !mem_text__has(&other, addr))
-			continue;
-
-		err = u64_table__add(seen, addr, 1);
-		if (!other.arch->decode_flow(other.bytes + (addr - other.start), other.end - addr,
-					     &insn)) {
-			/* As in mem_text__sweep(), the next one may start at any of these. */
-			for (int length = 1; length <= MEM_MAX_INSN_LENGTH; length++)
-				ahead[nr++] = addr + length;
-			continue;
-		}
-
-		if (!insn.is_call && (insn.flow == MEM_FLOW_BRANCH || insn.flow == MEM_FLOW_JUMP))
-			ahead[nr++] = addr + insn.target;
-		if (insn.is_call || insn.flow <= MEM_FLOW_BRANCH)
-			ahead[nr++] = addr + insn.length;
-	}
-
-	/* What lies behind these was cut off, and another exit may be nearer to it. */
-	if (seen->nr == max_seen)
-		u64_table__exit(seen);
-	return err;
+	return u64_table__get(&entries->targets, addr) ||
+	       (u64_table__get(&entries->pointers, addr) &&
+		(u64_table__get(&entries->texts, ptr_key(graph)) & HEEDS_POINTERS));
 }
 
-int mem_text__find_detours(struct mem_text *text)
+void mem_entries__exit(struct mem_entries *entries)
 {
-	struct u64_table seen = { .nr = 0 };
-	struct u64_slot *slot;
-	int err = 0;
-
-	u64_table__for_each(&text->exits, slot)
-		err = err ?: follow_exit(text, &seen, slot->key);
-	u64_table__exit(&seen);
-	return err;
+	u64_table__exit(&entries->targets);
+	u64_table__exit(&entries->pointers);
+	u64_table__exit(&entries->texts);
 }

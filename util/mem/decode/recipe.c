@@ -1,307 +1,409 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Registers are followed through the basic block as "some unknown term plus a number".
- * That finds another register for one that the instruction has overwritten, and tells
- * whether a later store goes to the same address.
+ * Each way is run on unknown registers, from as far back as nothing else joins it. What is then
+ * known of its branches, its results and its last address is put in terms of the registers that
+ * are left, since those are what a sample has.
  */
-#include <linux/bits.h>
-#include <linux/hash.h>
+#include <errno.h>
+#include <stdlib.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
+#include <linux/zalloc.h>
 
+#include "mem/decode/entries.h"
+#include "mem/decode/graph.h"
 #include "mem/decode/recipe.h"
-#include "mem/decode/text.h"
+#include "mem/decode/state.h"
 
 /* How many instructions are followed, in either direction. */
-#define MAX_STEPS 32
+#define MAX_STEPS	32
+#define MAX_WAYS	8
+#define MAX_FACTS	8
 
-struct value {
-	u64 term;	/* 0 for none */
-	u64 plus;
+/*
+ * A comparison that gave one of @flags. The terms of its operands are the registers that a sample
+ * has them in. If it @is_last, it gave the flags of the sample.
+ */
+struct mem_fact {
+	struct mem_comparison	comparison;
+	u16			flags;
+	bool			is_last;
 };
 
-struct address {
-	u64 base;	/* terms */
-	u64 index;
-	u64 plus;
-	u8  scale;
+/* The instructions of a way, the last one first. */
+struct trail {
+	int		nr;
+	u64		addrs[MAX_STEPS];
+	struct mem_insn	insns[MAX_STEPS];
 };
 
-struct walk {
-	const struct mem_text	*text;
-	struct value		 regs[MEM_NR_REGS];
-	u64			 last_store;
+/* A loop that is short, and calls nothing. */
+struct loop {
+	u64 head;
+	u64 end;
+	u64 regs_written;
 };
 
-static u64 mix(u64 hash, u64 value)
-{
-	hash = (hash ^ value) * GOLDEN_RATIO_64;
-	return hash ^ hash >> 32;
+#define LOST_WAY(why) {								\
+	.cause = why, .flags = MEM_ANY_FLAGS, .count_reg = MEM_REG_NONE,	\
+	.thread_reg = MEM_REG_NONE,						\
 }
 
-static u64 walk__addr(const struct walk *walk)
+static const struct mem_way unsure = LOST_WAY(MEM_CAUSE_BRANCH);
+static const struct mem_way unsure_atomic = LOST_WAY(MEM_CAUSE_ATOMIC_OR_JUMP);
+
+/* Fills in the instructions that can run just before @addr. More than MAX_WAYS count as one. */
+static int find_sources(const struct mem_graph *graph, const struct mem_entries *entries, u64 addr,
+			u64 sources[MAX_WAYS + 1])
 {
-	return walk->regs[MEM_REG_IP].plus;
-}
+	struct mem_insn insn;
+	int nr = 0;
 
-static void walk__init(struct walk *walk, const struct mem_text *text, u64 addr)
-{
-	*walk = (struct walk) { .text = text };
-	for (int reg = 0; reg < MEM_REG_NONE; reg++)
-		walk->regs[reg].term = reg + 1;
-	walk->regs[MEM_REG_IP].plus = addr;
-}
+	sources[0] = addr;
+	nr += mem_graph__falls_into(graph, &sources[0], &insn);
+	if (mem_entries__has(entries, graph, addr))
+		sources[nr++] = MEM_SOMEWHERE;
 
-static struct address walk__address(const struct walk *walk, const struct mem_operand *operand)
-{
-	const struct value *base = &walk->regs[operand->base], *index = &walk->regs[operand->index];
-
-	return (struct address) {
-		base->term, index->term,
-		base->plus + index->plus * operand->scale + operand->offset, operand->scale,
-	};
-}
-
-/* Unoptimised code works an address out anew for each use, and must get the same term. */
-static u64 walk__result(const struct walk *walk, const struct mem_insn *insn)
-{
-	const u8 *bytes = walk->text->bytes + (walk__addr(walk) - walk->text->start);
-	u64 term = mix(GOLDEN_RATIO_64, insn->reads ? walk->last_store : 0);
-
-	if (!insn->pure)
-		return mix(1, walk__addr(walk));
-
-	for (int i = 0; i < insn->length; i++)
-		term = mix(term, bytes[i]);
-	for (int reg = 0; reg < MEM_NR_REGS; reg++) {
-		if (insn->regs_read & BIT_ULL(reg))
-			term = mix(mix(term, walk->regs[reg].term), walk->regs[reg].plus);
+	mem_graph__for_each_jump(graph, addr, jump) {
+		if (nr <= MAX_WAYS)
+			sources[nr++] = nr < MAX_WAYS ? jump->from : MEM_SOMEWHERE;
 	}
-	return term;
+	return nr;
 }
 
-static void walk__step(struct walk *walk, const struct mem_insn *insn)
+static void trail__init(struct trail *trail, const struct mem_graph *graph,
+			const struct mem_entries *entries, u64 last)
 {
-	struct address copy = walk__address(walk, &insn->copy);
-	u64 result = walk__result(walk, insn);
+	u64 sources[MAX_WAYS + 1] = { last };
 
-	for (int reg = 0; reg < MEM_REG_IP; reg++) {
-		if (insn->regs_written & BIT_ULL(reg))
-			walk->regs[reg] = (struct value) { mix(result, reg), 0 };
+	for (trail->nr = 0; trail->nr < MAX_STEPS && sources[0] != MEM_SOMEWHERE;) {
+		struct mem_insn *insn = &trail->insns[trail->nr];
+		u64 addr = sources[0];
+
+		if (!mem_text__decode(&graph->text, addr, insn) || insn->is_call)
+			break;
+
+		trail->addrs[trail->nr++] = addr;
+		if (u64_table__get(&graph->cases, addr) ||
+		    find_sources(graph, entries, addr, sources) != 1)
+			break;
 	}
-	if (insn->copy_to != MEM_REG_NONE)
-		walk->regs[insn->copy_to] = (struct value) { copy.base, copy.plus };
-
-	walk->regs[MEM_REG_IP].plus += insn->length;
-	if (insn->writes)
-		walk->last_store = walk__addr(walk);
 }
 
-/* Finds a register that has @term, trying *@reg first. */
-static bool walk__find(const struct walk *walk, u64 term, u8 *reg)
+/* Makes the term of *@value the register that has it now: @first if it can, and never @but. */
+static bool express(const struct mem_state *state, struct mem_value *value, u8 first, u8 but)
 {
-	for (int other = MEM_REG_NONE; walk->regs[*reg].term != term; other--) {
-		if (other < 0)
+	u8 reg = value->term ? first : MEM_REG_NONE;
+
+	for (u8 next = 0; state->regs[reg].term != value->term || (value->term && reg == but);) {
+		if (next == MEM_REG_NONE)
 			return false;
-		*reg = other;
+		reg = next++;
 	}
+	*value = (struct mem_value) { reg, value->plus - state->regs[reg].plus };
 	return true;
 }
 
-/* Changes @operand so that the registers, as they are now, give @address. */
-static bool walk__express(const struct walk *walk, const struct address *address,
-			  struct mem_operand *operand)
+static bool express_anyhow(const struct mem_state *state, struct mem_value *value)
 {
-	if (!walk__find(walk, address->base, &operand->base) ||
-	    !walk__find(walk, address->index, &operand->index))
+	return express(state, value, MEM_REG_NONE, MEM_REG_NONE);
+}
+
+/* The address that @before gave @operand, by the registers of @after: in parts, or else whole. */
+static bool express_operand(const struct mem_state *before, const struct mem_state *after,
+			    struct mem_operand *operand)
+{
+	struct mem_value whole = mem_state__address(before, operand);
+	struct mem_value base = before->regs[operand->base], index = before->regs[operand->index];
+
+	if (express(after, &base, operand->base, MEM_REG_NONE) &&
+	    express(after, &index, operand->index, MEM_REG_NONE)) {
+		operand->base = base.term;
+		operand->index = index.term;
+		operand->offset += base.plus + index.plus * operand->scale;
+		return true;
+	}
+
+	if (!express_anyhow(after, &whole))
 		return false;
 
-	operand->offset = 0;
-	operand->offset = address->plus - walk__address(walk, operand).plus;
+	*operand = (struct mem_operand) { whole.plus, MEM_REG_NONE, whole.term, MEM_REG_NONE, 0 };
 	return true;
 }
 
 /* Stores seldom stall: of a load, an addition and a store, the load gets the samples. */
-static bool walk__will_store(struct walk *walk, const struct address *to)
+static bool will_store(const struct mem_text *text, struct mem_state state, struct mem_value to)
 {
 	struct mem_insn insn;
 
 	for (int i = 0; i < MAX_STEPS; i++) {
-		struct address address;
+		struct mem_value addr;
 
-		if (!mem_text__decode(walk->text, walk__addr(walk), &insn) ||
+		if (!mem_text__decode(text, state.regs[MEM_REG_IP].plus, &insn) ||
 		    insn.flow != MEM_FLOW_NEXT)
 			break;
 
-		address = walk__address(walk, &insn.operand);
-		if (insn.writes && insn.cause == MEM_ATTRIBUTED && address.base == to->base &&
-		    address.index == to->index && address.plus == to->plus &&
-		    (!address.index || address.scale == to->scale))
+		addr = mem_state__address(&state, &insn.operand);
+		if (insn.writes && insn.cause == MEM_ATTRIBUTED && addr.term == to.term &&
+		    addr.plus == to.plus)
 			return true;
-		walk__step(walk, &insn);
+		mem_state__step(&state, &insn, false);
 	}
 	return false;
-}
-
-/* Up to the instruction at @addr, from as far back as there is only one way to it. */
-static void walk__up_to(struct walk *walk, const struct mem_text *text, u64 addr)
-{
-	u64 start = addr, before = addr;
-	struct mem_insn insn;
-
-	for (int i = 0; i < MAX_STEPS && !mem_text__jump_to(text, start); i++) {
-		if (!mem_text__previous(text, &before, &insn) || insn.flow != MEM_FLOW_NEXT)
-			break;
-		start = before;
-	}
-
-	walk__init(walk, text, start);
-	while (walk__addr(walk) < addr && mem_text__decode(text, walk__addr(walk), &insn))
-		walk__step(walk, &insn);
-}
-
-/* Whether the loop from @head up to @end leaves the registers of @operand alone. */
-static bool is_invariant(const struct mem_text *text, u64 head, u64 end,
-			 const struct mem_operand *operand)
-{
-	struct mem_insn insn;
-
-	for (int i = 0; head < end; head += insn.length) {
-		if (i++ == MAX_STEPS || !mem_text__decode(text, head, &insn) ||
-		    insn.flow > MEM_FLOW_BRANCH ||
-		    (insn.regs_written & (BIT_ULL(operand->base) | BIT_ULL(operand->index))))
-			return false;
-	}
-	return head == end;
-}
-
-/* A comparison and its branch retire as one, so the sample is after the branch. */
-static bool find_comparison(const struct mem_text *text, u64 *branch, struct mem_insn *insn)
-{
-	return insn->flow == MEM_FLOW_BRANCH && !mem_text__jump_to(text, *branch) &&
-	       mem_text__previous(text, branch, insn) && insn->fuses;
-}
-
-/*
- * Whether the one jump to @test only enters the loop that the instruction at @last is in.
- * That instruction has then run before any sample at @test, or is about to.
- */
-static bool is_loop_entry(const struct mem_text *text, u64 test, u64 last,
-			  const struct mem_insn *access)
-{
-	u64 from = mem_text__jump_to(text, test) - 1, addr = test;
-	struct mem_insn insn;
-
-	if (!mem_text__decode(text, from, &insn) || insn.flow != MEM_FLOW_JUMP || insn.is_call)
-		return false;
-
-	for (int i = 0; i < MAX_STEPS && mem_text__decode(text, addr, &insn); i++) {
-		u64 head = addr + insn.target;
-
-		if (insn.flow == MEM_FLOW_BRANCH && head <= last)
-			return from < head && is_invariant(text, head, addr, &access->operand);
-		if (insn.flow > MEM_FLOW_BRANCH)
-			break;
-		addr += insn.length;
-	}
-	return false;
-}
-
-/* A jump leaves its target in its register, so each sample tells whether it came that way. */
-static u64 telling_regs(const struct mem_text *text, u64 addr)
-{
-	if (!u64_table__get(&text->cases, addr) || u64_table__get(&text->jumps, addr) ||
-	    (text->jump_regs & MEM_JUMP_BY_MEMORY))
-		return 0;
-	return text->jump_regs;
-}
-
-/* Moves @addr to the instruction that ran before it. Fails if that could be several. */
-static bool find_last_run(const struct mem_text *text, u64 *addr, struct mem_insn *insn)
-{
-	u64 head = *addr, jump = mem_text__jump_to(text, head);
-
-	if (!jump || telling_regs(text, head))
-		return mem_text__previous(text, addr, insn) &&
-		       (insn->flow == MEM_FLOW_NEXT || find_comparison(text, addr, insn));
-
-	if (jump != MEM_MANY_JUMPS && mem_text__previous(text, addr, insn) &&
-	    insn->flow == MEM_FLOW_NEXT && is_loop_entry(text, head, *addr, insn))
-		return true;
-
-	/* Even on the way into such a loop, its comparison is about to touch that address. */
-	*addr = jump - 1;
-	return jump != MEM_MANY_JUMPS && mem_text__decode(text, *addr, insn) &&
-	       find_comparison(text, addr, insn) && is_invariant(text, head, *addr, &insn->operand);
-}
-
-/* An atomic that a jump can skip takes most of the samples behind it, but none for sure. */
-static enum mem_cause cause_at_join(const struct mem_text *text, u64 addr)
-{
-	struct mem_insn insn;
-
-	return mem_text__previous(text, &addr, &insn) && insn.locked ? MEM_CAUSE_ATOMIC_OR_JUMP :
-								       MEM_CAUSE_BRANCH;
-}
-
-static enum mem_cause recipe__work_out(struct mem_recipe *recipe, const struct mem_text *text,
-				       u64 sampled)
-{
-	struct address address;
-	struct mem_insn insn;
-	u64 addr = sampled;
-	struct walk walk;
-	bool under_way;
-
-	if (!mem_text__is_start(text, addr) || !mem_text__decode(text, addr, &insn))
-		return MEM_CAUSE_UNDECODABLE;
-
-	under_way = insn.count_reg != MEM_REG_NONE;
-	if (!under_way && !find_last_run(text, &addr, &insn))
-		return cause_at_join(text, sampled);
-	if (insn.cause != MEM_ATTRIBUTED)
-		return insn.cause;
-
-	*recipe = (struct mem_recipe) {
-		.operand	= insn.operand,
-		.jump_regs	= under_way ? 0 : telling_regs(text, sampled),
-		.distance	= addr - sampled,
-		.count_reg	= under_way ? insn.count_reg : MEM_REG_NONE,
-		.writes		= insn.writes,
-		.locked		= insn.locked,
-		.updates	= insn.reads && insn.writes,
-	};
-	if (under_way)
-		return MEM_ATTRIBUTED;
-
-	/* It has run to its end, for a count that is gone. */
-	if (insn.count_reg != MEM_REG_NONE)
-		return MEM_CAUSE_OVERWRITTEN;
-
-	walk__up_to(&walk, text, addr);
-	address = walk__address(&walk, &insn.operand);
-	walk__step(&walk, &insn);
-
-	walk.regs[MEM_REG_IP].plus = sampled;
-	if (!walk__express(&walk, &address, &recipe->operand))
-		return MEM_CAUSE_OVERWRITTEN;
-
-	walk.regs[MEM_REG_IP].plus = addr + insn.length;
-	recipe->updates |= !insn.writes && walk__will_store(&walk, &address);
-	return MEM_ATTRIBUTED;
-}
-
-void mem_recipe__init(struct mem_recipe *recipe, const struct mem_text *text, u64 addr)
-{
-	recipe->cause = recipe__work_out(recipe, text, addr);
 }
 
 bool mem_recipe__updates(const struct mem_text *text, u64 addr, const struct mem_insn *insn)
 {
-	struct address address;
-	struct walk walk;
+	struct mem_state state;
+	struct mem_value to;
 
-	walk__init(&walk, text, addr);
-	address = walk__address(&walk, &insn->operand);
-	walk__step(&walk, insn);
-	return insn->writes || walk__will_store(&walk, &address);
+	mem_state__init(&state, addr);
+	to = mem_state__address(&state, &insn->operand);
+	mem_state__step(&state, insn, false);
+	return insn->writes || (insn->flow == MEM_FLOW_NEXT && will_store(text, state, to));
+}
+
+static void way__set_access(struct mem_way *way, const struct mem_insn *insn, s32 distance)
+{
+	way->cause = insn->cause;
+	way->has_access = insn->cause != MEM_CAUSE_NO_ACCESS;
+	way->operand = insn->operand;
+	way->distance = way->has_access ? distance : 0;
+	way->writes = insn->writes;
+	way->locked = insn->locked;
+	way->updates = insn->reads && insn->writes;
+}
+
+/* Adds to @facts, whose operands are still those of the evaluator, and keeps the usable ones. */
+static int way__set_facts(struct mem_way *way, const struct mem_state *state,
+			  struct mem_fact *facts, int nr, u32 regs_written)
+{
+	struct mem_fact kept[MAX_FACTS];
+
+	facts[nr++] = (struct mem_fact) { state->comparison, MEM_ANY_FLAGS, true };
+	while (nr-- && way->nr_facts < MAX_FACTS) {
+		struct mem_comparison *comparison = &facts[nr].comparison;
+
+		if (comparison->flags != MEM_FLAGS_LOST && express_anyhow(state, &comparison->a) &&
+		    express_anyhow(state, &comparison->b))
+			kept[way->nr_facts++] = facts[nr];
+	}
+
+	/* A register that was set to a constant, or from another, still equals that. */
+	for (u8 reg = 0; reg < MEM_NR_GENERAL_REGS && way->nr_facts < MAX_FACTS; reg++) {
+		struct mem_value value = state->regs[reg];
+
+		if ((regs_written & BIT(reg)) && express(state, &value, MEM_REG_NONE, reg))
+			kept[way->nr_facts++] = (struct mem_fact) {
+				{ { reg, 0 }, value, MEM_OP_SUB, 64, MEM_FLAGS_SET }, MEM_IF_ZERO,
+				false,
+			};
+	}
+
+	way->flags = state->flags;
+	way->facts = way->nr_facts ? memdup(kept, way->nr_facts * sizeof(*kept)) : NULL;
+	return way->nr_facts && !way->facts ? -ENOMEM : 0;
+}
+
+static int way__init(struct mem_way *way, const struct mem_text *text, const struct trail *trail,
+		     u64 sampled, bool has_rivals)
+{
+	/* A comparison and its branch retire as one, so the sample is after the branch. */
+	int stalled = trail->nr > 1 && trail->insns[0].flow == MEM_FLOW_BRANCH &&
+		      trail->insns[1].fuses;
+	const struct mem_insn *insn = &trail->insns[stalled];
+	struct mem_fact facts[MAX_STEPS + 1];
+	struct mem_state state, before;
+	struct mem_value thread;
+	u32 regs_written = 0;
+	int nr_facts = 0;
+
+	*way = unsure;
+	if (!trail->nr)
+		return 0;
+	if (insn->flow == MEM_FLOW_NEXT)
+		way__set_access(way, insn, trail->addrs[stalled] - sampled);
+
+	mem_state__init(&state, trail->addrs[trail->nr - 1]);
+	before = state;
+	for (int i = trail->nr - 1; i >= 0; i--) {
+		const struct mem_insn *step = &trail->insns[i];
+		bool taken = (i ? trail->addrs[i - 1] : sampled) != trail->addrs[i] + step->length;
+
+		if (i == stalled)
+			before = state;
+		if (step->flow == MEM_FLOW_BRANCH)
+			facts[nr_facts++] = (struct mem_fact) {
+				state.comparison, mem_insn__flags_if(step, taken), false,
+			};
+		mem_state__step(&state, step, taken);
+		regs_written |= step->regs_written;
+	}
+
+	/* One that repeats has run to its end, for a count that is gone. */
+	if (way->cause == MEM_ATTRIBUTED &&
+	    (insn->count_reg != MEM_REG_NONE || !express_operand(&before, &state, &way->operand)))
+		way->cause = MEM_CAUSE_OVERWRITTEN;
+	if (way->cause == MEM_ATTRIBUTED && !way->writes && !stalled)
+		way->updates = will_store(text, state, mem_state__address(&before, &insn->operand));
+
+	thread = state.regs[MEM_REG_THREAD];
+	if (express(&state, &thread, MEM_REG_NONE, MEM_REG_THREAD) &&
+	    thread.plus == (u64)(s32)thread.plus) {
+		way->thread_reg = thread.term;
+		way->thread_offset = thread.plus;
+	}
+	return has_rivals ? way__set_facts(way, &state, facts, nr_facts, regs_written) : 0;
+}
+
+/* The innermost loop that @addr is in, if the code runs straight on from there to its end. */
+static bool find_loop(const struct mem_text *text, u64 addr, struct loop *loop)
+{
+	struct mem_insn insn;
+	int i = 0;
+
+	for (loop->end = addr, loop->head = ~0ULL; loop->head > addr; loop->end += insn.length) {
+		if (i++ == MAX_STEPS || !mem_text__decode_flow(text, loop->end, &insn) ||
+		    insn.flow > MEM_FLOW_BRANCH)
+			return false;
+		if (insn.flow == MEM_FLOW_BRANCH)
+			loop->head = loop->end + insn.target;
+	}
+
+	loop->regs_written = 0;
+	for (addr = loop->head, i = 0; addr < loop->end; addr += insn.length) {
+		if (i++ == MAX_STEPS || !mem_text__decode(text, addr, &insn) ||
+		    insn.flow > MEM_FLOW_BRANCH)
+			return false;
+		loop->regs_written |= insn.regs_written;
+	}
+	return addr == loop->end;
+}
+
+static struct mem_recipe *recipe__alloc(const struct mem_text *text, size_t nr_ways)
+{
+	struct mem_recipe *recipe = zalloc(sizeof(*recipe) + nr_ways * sizeof(*recipe->ways));
+
+	if (recipe) {
+		recipe->text = text;
+		recipe->nr_ways = nr_ways;
+		recipe->ways[0] = unsure;
+	}
+	return recipe;
+}
+
+struct mem_recipe *mem_recipe__new_lost(enum mem_cause cause)
+{
+	struct mem_recipe *recipe = recipe__alloc(NULL, 1);
+
+	if (recipe)
+		recipe->ways[0].cause = cause;
+	return recipe;
+}
+
+struct mem_recipe *mem_recipe__new(const struct mem_graph *graph, const struct mem_entries *entries,
+				   u64 addr)
+{
+	const struct mem_text *text = &graph->text;
+	struct mem_recipe *recipe;
+	u64 sources[MAX_WAYS + 1];
+	struct mem_insn insn;
+	struct trail trail;
+	struct loop loop;
+	bool has_loop;
+	int nr;
+
+	if (!mem_graph__is_start(graph, addr) || !mem_text__decode(text, addr, &insn))
+		return mem_recipe__new_lost(MEM_CAUSE_UNDECODABLE);
+
+	/* An instruction that repeats is interrupted halfway, and is then itself the one. */
+	nr = insn.count_reg == MEM_REG_NONE ? find_sources(graph, entries, addr, sources) : 0;
+	recipe = recipe__alloc(text, max(nr, 1));
+	if (recipe && insn.count_reg != MEM_REG_NONE) {
+		way__set_access(recipe->ways, &insn, 0);
+		recipe->ways[0].count_reg = insn.count_reg;
+	}
+
+	has_loop = nr > 1 && find_loop(text, addr, &loop);
+	for (int i = 0; recipe && i < nr; i++) {
+		struct mem_way *way = &recipe->ways[i];
+
+		trail__init(&trail, graph, entries, sources[i]);
+		if (way__init(way, text, &trail, addr, nr > 1)) {
+			mem_recipe__delete(recipe);
+			return NULL;
+		}
+
+		way->enters_loop = has_loop && (sources[i] < loop.head || sources[i] >= loop.end);
+		way->is_steady = has_loop && !way->enters_loop && way->cause == MEM_ATTRIBUTED &&
+				 !(loop.regs_written &
+				   (BIT_ULL(way->operand.base) | BIT_ULL(way->operand.index)));
+	}
+	return recipe;
+}
+
+void mem_recipe__delete(struct mem_recipe *recipe)
+{
+	for (size_t i = 0; recipe && i < recipe->nr_ways; i++)
+		free(recipe->ways[i].facts);
+	free(recipe);
+}
+
+static struct mem_value sampled_value(struct mem_value value, const struct mem_regs *regs)
+{
+	if (!(regs->known & BIT_ULL(value.term)))
+		return (struct mem_value) { mem_reg__term(value.term), 0 };
+	return (struct mem_value) { 0, regs->values[value.term] + value.plus };
+}
+
+static bool way__fits(const struct mem_way *way, const struct mem_regs *regs)
+{
+	for (int i = 0; i < way->nr_facts; i++) {
+		const struct mem_fact *fact = &way->facts[i];
+		struct mem_comparison comparison = fact->comparison;
+
+		comparison.a = sampled_value(comparison.a, regs);
+		comparison.b = sampled_value(comparison.b, regs);
+		if (!(mem_comparison__flags(&comparison) & (fact->is_last ? regs->flags : fact->flags)))
+			return false;
+	}
+	return way->flags & regs->flags;
+}
+
+/* However its table is made, a jump through a register leaves its target there. */
+static bool may_have_jumped(const struct mem_regs *regs)
+{
+	for (u32 left = regs->known; left; left &= left - 1) {
+		if (regs->values[__builtin_ctz(left)] == regs->values[MEM_REG_IP])
+			return true;
+	}
+	return false;
+}
+
+const struct mem_way *mem_recipe__choose(const struct mem_recipe *recipe,
+					 const struct mem_regs *regs)
+{
+	const struct mem_way *last = &unsure, *inside = &unsure;
+	int nr = 0, nr_inside = 0, nr_atomics = 0;
+
+	for (const struct mem_way *way = recipe->ways; way < recipe->ways + recipe->nr_ways; way++) {
+		if (!way__fits(way, regs))
+			continue;
+
+		last = way;
+		inside = way->enters_loop ? inside : way;
+		nr++;
+		nr_inside += !way->enters_loop;
+		nr_atomics += way->locked;
+	}
+
+	/* Even on the way into such a loop, the thread is about to touch that address. */
+	if (nr_inside == 1 && inside->is_steady && nr_atomics == inside->locked) {
+		last = inside;
+		nr = 1;
+	}
+
+	if (nr > 1 || (last->distance && may_have_jumped(regs)))
+		return nr_atomics ? &unsure_atomic : &unsure;
+	return last;
 }

@@ -6,6 +6,7 @@
 #include <elf.h>
 #include <linux/bits.h>
 #include <linux/kernel.h>
+#include <linux/unaligned.h>
 #include <Zydis/Zydis.h>
 
 #include "../../../../arch/x86/include/uapi/asm/perf_regs.h"
@@ -23,9 +24,8 @@ enum {
 	NO_ACCESS	= 1,	/* has a memory operand, but waits for nothing there */
 	MASKED		= 2,	/* touches only a part of its operand */
 	BIT_STRING	= 4,	/* a register can move the access beyond the operand */
-	PURE		= 8,
-	FUSES		= 16,
-	EXCHANGES	= 32,
+	FUSES		= 8,
+	EXCHANGES	= 16,
 };
 
 static const u8 traits[ZYDIS_MNEMONIC_MAX_VALUE + 1] = {
@@ -41,15 +41,61 @@ static const u8 traits[ZYDIS_MNEMONIC_MAX_VALUE + 1] = {
 	[ZYDIS_MNEMONIC_BTS]		= BIT_STRING | EXCHANGES,
 	[ZYDIS_MNEMONIC_XCHG]		= EXCHANGES,
 	[ZYDIS_MNEMONIC_CMPXCHG]	= EXCHANGES,
-	[ZYDIS_MNEMONIC_MOV]		= PURE,
-	[ZYDIS_MNEMONIC_MOVSXD]		= PURE,
-	[ZYDIS_MNEMONIC_CDQE]		= PURE,
-	[ZYDIS_MNEMONIC_LEA]		= PURE,
-	[ZYDIS_MNEMONIC_SHL]		= PURE,
-	[ZYDIS_MNEMONIC_ADD]		= PURE,
 	[ZYDIS_MNEMONIC_CMP]		= FUSES,
 	[ZYDIS_MNEMONIC_TEST]		= FUSES,
 };
+
+/* Where the two operands of an effect come from. */
+enum form {
+	BOTH,		/* the instruction's last two */
+	SOURCE,		/* its last, and 0 */
+	ONE,		/* its only one, and 1 */
+	NEGATED,	/* 0, and its only one */
+	ALL_ONES,	/* its only one, and -1 */
+	ADDRESS,	/* the parts of its memory operand */
+	LOW_BITS,	/* its last, and a mask as wide as that */
+	WIDTH,		/* its last, and the bits of that */
+};
+
+static const struct computation {
+	u8 op;
+	u8 form;
+	u8 flags;	/* if it changes them */
+} computations[ZYDIS_MNEMONIC_MAX_VALUE + 1] = {
+	[ZYDIS_MNEMONIC_MOV]	= { MEM_OP_ADD,		 SOURCE,   0 },
+	[ZYDIS_MNEMONIC_LEA]	= { MEM_OP_ADD,		 ADDRESS,  0 },
+	[ZYDIS_MNEMONIC_ADD]	= { MEM_OP_ADD,		 BOTH,	   MEM_FLAGS_SET },
+	[ZYDIS_MNEMONIC_INC]	= { MEM_OP_ADD,		 ONE,	   MEM_FLAGS_SET_BUT_CARRY },
+	[ZYDIS_MNEMONIC_SUB]	= { MEM_OP_SUB,		 BOTH,	   MEM_FLAGS_SET },
+	[ZYDIS_MNEMONIC_CMP]	= { MEM_OP_SUB,		 BOTH,	   MEM_FLAGS_SET },
+	[ZYDIS_MNEMONIC_DEC]	= { MEM_OP_SUB,		 ONE,	   MEM_FLAGS_SET_BUT_CARRY },
+	[ZYDIS_MNEMONIC_NEG]	= { MEM_OP_SUB,		 NEGATED,  MEM_FLAGS_SET },
+	[ZYDIS_MNEMONIC_AND]	= { MEM_OP_AND,		 BOTH,	   MEM_FLAGS_SET },
+	[ZYDIS_MNEMONIC_TEST]	= { MEM_OP_AND,		 BOTH,	   MEM_FLAGS_SET },
+	[ZYDIS_MNEMONIC_MOVZX]	= { MEM_OP_AND,		 LOW_BITS, 0 },
+	[ZYDIS_MNEMONIC_OR]	= { MEM_OP_OR,		 BOTH,	   MEM_FLAGS_SET },
+	[ZYDIS_MNEMONIC_XOR]	= { MEM_OP_XOR,		 BOTH,	   MEM_FLAGS_SET },
+	[ZYDIS_MNEMONIC_NOT]	= { MEM_OP_XOR,		 ALL_ONES, 0 },
+	[ZYDIS_MNEMONIC_IMUL]	= { MEM_OP_MUL,		 BOTH,	   MEM_FLAGS_LOST },
+	[ZYDIS_MNEMONIC_SHL]	= { MEM_OP_SHIFT_LEFT,	 BOTH,	   MEM_FLAGS_LOST },
+	[ZYDIS_MNEMONIC_SHLX]	= { MEM_OP_SHIFT_LEFT,	 BOTH,	   0 },
+	[ZYDIS_MNEMONIC_SHR]	= { MEM_OP_SHIFT_RIGHT,	 BOTH,	   MEM_FLAGS_LOST },
+	[ZYDIS_MNEMONIC_SHRX]	= { MEM_OP_SHIFT_RIGHT,	 BOTH,	   0 },
+	[ZYDIS_MNEMONIC_SAR]	= { MEM_OP_SHIFT_SIGNED, BOTH,	   MEM_FLAGS_LOST },
+	[ZYDIS_MNEMONIC_SARX]	= { MEM_OP_SHIFT_SIGNED, BOTH,	   0 },
+	[ZYDIS_MNEMONIC_MOVSX]	= { MEM_OP_SIGN_EXTEND,	 WIDTH,	   0 },
+	[ZYDIS_MNEMONIC_MOVSXD]	= { MEM_OP_SIGN_EXTEND,	 WIDTH,	   0 },
+	[ZYDIS_MNEMONIC_CDQE]	= { MEM_OP_SIGN_EXTEND,	 WIDTH,	   0 },
+};
+
+/* By the low four bits of the opcode, halved. An odd one means the opposite. */
+static const u16 conditions[] = {
+	MEM_IF_OVERFLOW, MEM_IF_CARRY, MEM_IF_ZERO, MEM_IF_CARRY | MEM_IF_ZERO, MEM_IF_NEGATIVE,
+	0 /* parity */, MEM_IF_NEGATIVE ^ MEM_IF_OVERFLOW,
+	(MEM_IF_NEGATIVE ^ MEM_IF_OVERFLOW) | MEM_IF_ZERO,
+};
+
+#define KNOWN_FLAGS (ZYDIS_CPUFLAG_SF | ZYDIS_CPUFLAG_ZF | ZYDIS_CPUFLAG_CF | ZYDIS_CPUFLAG_OF)
 
 struct decoded {
 	ZydisDecodedInstruction	insn;
@@ -70,10 +116,11 @@ static struct mem_operand address_of(const struct decoded *d, const ZydisDecoded
 	bool relative = op->mem.base == ZYDIS_REGISTER_RIP;
 
 	return (struct mem_operand) {
-		.offset	= (u64)op->mem.disp.value + (relative ? d->insn.length : 0),
-		.base	= relative ? MEM_REG_IP : perf_reg(op->mem.base),
-		.index	= perf_reg(op->mem.index),
-		.scale	= op->mem.scale,
+		.offset	 = (u64)op->mem.disp.value + (relative ? d->insn.length : 0),
+		.segment = op->mem.segment == ZYDIS_REGISTER_FS ? MEM_REG_THREAD : MEM_REG_NONE,
+		.base	 = relative ? MEM_REG_IP : perf_reg(op->mem.base),
+		.index	 = perf_reg(op->mem.index),
+		.scale	 = op->mem.scale,
 	};
 }
 
@@ -91,7 +138,7 @@ static void set_flow(const ZydisDecodedInstruction *from, struct mem_insn *insn)
 		insn->flow = direct ? MEM_FLOW_JUMP : MEM_FLOW_AWAY;
 	else if (from->meta.category == ZYDIS_CATEGORY_SYSCALL ||
 		 from->meta.category == ZYDIS_CATEGORY_INTERRUPT ||
-		 from->mnemonic == ZYDIS_MNEMONIC_UD2)
+		 from->mnemonic == ZYDIS_MNEMONIC_UD2 || from->mnemonic == ZYDIS_MNEMONIC_HLT)
 		insn->flow = MEM_FLOW_AWAY;
 	else
 		insn->flow = MEM_FLOW_NEXT;
@@ -101,7 +148,7 @@ static enum mem_cause operand_cause(const struct decoded *d, const ZydisDecodedO
 {
 	ZydisInstructionCategory category = d->insn.meta.category;
 
-	if (op->mem.segment == ZYDIS_REGISTER_FS || op->mem.segment == ZYDIS_REGISTER_GS)
+	if (op->mem.segment == ZYDIS_REGISTER_GS)
 		return MEM_CAUSE_THREAD_LOCAL;
 
 	if (op->mem.type != ZYDIS_MEMOP_TYPE_MEM || d->insn.address_width != 64)
@@ -139,6 +186,12 @@ static void set_access(const struct decoded *d, struct mem_insn *insn)
 		       d->insn.mnemonic == ZYDIS_MNEMONIC_XCHG;
 	insn->fuses = trait & FUSES;
 	insn->exchanges = trait & EXCHANGES;
+	insn->is_local = op->mem.segment == ZYDIS_REGISTER_SS && !op->mem.index;
+	insn->is_push_or_pop = op->mem.segment == ZYDIS_REGISTER_SS &&
+			       op->visibility != ZYDIS_OPERAND_VISIBILITY_EXPLICIT;
+	if (d->insn.mnemonic == ZYDIS_MNEMONIC_MOV && op == d->operands &&
+	    op[1].type == ZYDIS_OPERAND_TYPE_REGISTER && op[1].size == 64)
+		insn->stored_reg = perf_reg(op[1].reg.value);
 
 	if (!(trait & MASKED) && d->insn.meta.category != ZYDIS_CATEGORY_XSAVE &&
 	    (mask == ZYDIS_MASK_MODE_INVALID || mask == ZYDIS_MASK_MODE_DISABLED))
@@ -152,125 +205,152 @@ static void set_access(const struct decoded *d, struct mem_insn *insn)
 		insn->count_reg = PERF_REG_X86_CX;
 }
 
-static void set_regs(const struct decoded *d, struct mem_insn *insn)
+static void set_written(const struct decoded *d, struct mem_insn *insn)
 {
-	const ZydisDecodedOperand *op;
+	for (int i = 0; i < d->insn.operand_count; i++) {
+		const ZydisDecodedOperand *op = &d->operands[i];
 
-	/* A write of under 32 bits keeps the rest of its register. */
-	insn->pure = (traits[d->insn.mnemonic] & PURE) && d->insn.operand_width >= 32;
-
-	for (op = d->operands; op < d->operands + d->insn.operand_count; op++) {
-		struct mem_operand address;
-		u8 reg;
-
-		if (op->type == ZYDIS_OPERAND_TYPE_MEMORY) {
-			address = address_of(d, op);
-			insn->regs_read |= BIT_ULL(address.base) | BIT_ULL(address.index);
-			/* Other threads can change anything but the stack. */
-			insn->pure &= !op->actions || (op->mem.segment == ZYDIS_REGISTER_SS &&
-						       address.index == MEM_REG_NONE);
-		}
-		if (op->type != ZYDIS_OPERAND_TYPE_REGISTER)
-			continue;
-
-		reg = perf_reg(op->reg.value);
-		if (op->actions & ZYDIS_OPERAND_ACTION_MASK_READ) {
-			insn->regs_read |= BIT_ULL(reg);
-			insn->pure &= reg != MEM_REG_NONE;
-		}
-		if ((op->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) && reg != MEM_REG_NONE)
-			insn->regs_written |= BIT_ULL(reg);
+		if (op->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+		    (op->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+			insn->regs_written |= BIT_ULL(perf_reg(op->reg.value));
 	}
 }
 
-static void set_copy(const struct decoded *d, struct mem_insn *insn)
+static void set_condition(const struct decoded *d, struct mem_insn *insn)
 {
-	const ZydisDecodedOperand *to = &d->operands[0], *from = &d->operands[1];
-	struct mem_operand copy = { .base = MEM_REG_NONE, .index = MEM_REG_NONE };
-	u8 reg = to->type == ZYDIS_OPERAND_TYPE_REGISTER ? perf_reg(to->reg.value) : MEM_REG_NONE;
-	bool constant = from->type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
-	ZydisMnemonic name = d->insn.mnemonic;
+	u8 row = d->insn.opcode >> 4, code = d->insn.opcode & 15;
+	bool has_one = d->insn.meta.category == ZYDIS_CATEGORY_CMOV ||
+		       (insn->flow == MEM_FLOW_BRANCH && (row == 7 || row == 8));
 
-	if (d->insn.operand_width != 64 || d->insn.address_width != 64)
-		return;
-
-	if (name == ZYDIS_MNEMONIC_PUSH || (name == ZYDIS_MNEMONIC_POP && reg != PERF_REG_X86_SP)) {
-		reg = PERF_REG_X86_SP;
-		copy.base = reg;
-		copy.offset = name == ZYDIS_MNEMONIC_PUSH ? -8 : 8;
-	} else if (name == ZYDIS_MNEMONIC_LEA) {
-		copy = address_of(d, from);
-	} else if (name == ZYDIS_MNEMONIC_MOV && from->type == ZYDIS_OPERAND_TYPE_REGISTER) {
-		copy.base = perf_reg(from->reg.value);
-	} else if ((name == ZYDIS_MNEMONIC_ADD || name == ZYDIS_MNEMONIC_SUB) && constant) {
-		copy.base = reg;
-		copy.offset = name == ZYDIS_MNEMONIC_ADD ? from->imm.value.s : -from->imm.value.s;
-	}
-
-	if (copy.base != MEM_REG_NONE && copy.index == MEM_REG_NONE) {
-		insn->copy_to = reg;
-		insn->copy = copy;
-	}
+	if (has_one && conditions[code / 2])
+		insn->condition = conditions[code / 2] ^ (code & 1 ? MEM_ANY_FLAGS : 0);
 }
 
-/* Makes @op, times @factor, the sum's term number @i. */
-static bool set_term(struct mem_sum *sum, int i, const ZydisDecodedOperand *op, s64 factor)
+/* Sets *@input to where @op is, or adds it to the constant. Fails if an effect cannot have it. */
+static bool set_input(struct mem_effect *effect, u8 *input, const ZydisDecodedOperand *op)
 {
 	if (op->type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
-		sum->offset = op->imm.value.u * factor;
+		effect->constant = op->imm.value.s;
 		return true;
 	}
 
-	sum->terms[i] = op->type == ZYDIS_OPERAND_TYPE_MEMORY ? MEM_REG_LOADED :
-								perf_reg(op->reg.value);
-	sum->factors[i] = factor;
-	return op->size == 64 && sum->terms[i] != MEM_REG_NONE;
+	if (op->type == ZYDIS_OPERAND_TYPE_MEMORY) {
+		/* The ABI has the thread pointer point to itself. */
+		*input = op->mem.segment == ZYDIS_REGISTER_FS && !op->mem.base && !op->mem.index &&
+			 !op->mem.disp.value ? MEM_REG_THREAD : MEM_REG_LOADED;
+		return true;
+	}
+
+	*input = perf_reg(op->reg.value);
+	return *input != MEM_REG_NONE &&
+	       (op->reg.value < ZYDIS_REGISTER_AH || op->reg.value > ZYDIS_REGISTER_BH);
 }
 
-static bool get_sum(const struct decoded *d, struct mem_sum *sum)
+static bool set_inputs(const struct decoded *d, enum form form, struct mem_effect *effect)
 {
-	const ZydisDecodedOperand *op = d->operands, *last = &op[d->insn.operand_count_visible - 1];
-	bool by_constant = last->type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
+	/* Both of cdqe's operands are implied. */
+	const ZydisDecodedOperand *last = &d->operands[(d->insn.operand_count_visible ?: 2) - 1];
 	struct mem_operand address;
 
-	switch ((int)d->insn.mnemonic) {
-	case ZYDIS_MNEMONIC_MOV:
-		return op->size >= 32 && set_term(sum, 0, last, 1);
-	case ZYDIS_MNEMONIC_XOR:
-		return op->size >= 32 && last->type == op->type && last->reg.value == op->reg.value;
-	case ZYDIS_MNEMONIC_ADD:
-		return set_term(sum, 0, op, 1) && set_term(sum, 1, last, 1);
-	case ZYDIS_MNEMONIC_SUB:
-		return set_term(sum, 0, op, 1) && set_term(sum, 1, last, -1);
-	case ZYDIS_MNEMONIC_SHL:
-		return by_constant && set_term(sum, 0, op, BIT_ULL(last->imm.value.u & 63));
-	case ZYDIS_MNEMONIC_IMUL:
-		return by_constant && set_term(sum, 0, &op[1], last->imm.value.s);
-	case ZYDIS_MNEMONIC_LEA:
+	switch (form) {
+	case BOTH:
+		return last > d->operands && set_input(effect, &effect->a, last - 1) &&
+		       set_input(effect, &effect->b, last);
+	case NEGATED:
+		return set_input(effect, &effect->b, last);
+	case ADDRESS:
 		address = address_of(d, last);
-		*sum = (struct mem_sum) {
-			.terms = { address.base, address.index }, .factors = { 1, address.scale },
-			.offset = address.offset,
-		};
-		return op->size == 64 && d->insn.address_width == 64;
+		effect->a = address.base;
+		effect->b = address.index;
+		effect->scale = address.scale;
+		effect->constant = address.offset;
+		return d->insn.address_width == 64;
+	case ONE:
+	case ALL_ONES:
+		effect->constant = form == ONE ? 1 : -1;
+		break;
+	case LOW_BITS:
+	case WIDTH:
+		effect->constant = form == WIDTH ? last->size : BIT_ULL(last->size) - 1;
+		break;
+	case SOURCE:
 	default:
-		return false;
+		break;
+	}
+	return set_input(effect, &effect->a, last);
+}
+
+/* Makes a sum of what can be one, since only a sum can carry a pointer. */
+static void simplify(struct mem_effect *effect)
+{
+	bool is_shift = effect->op == MEM_OP_SHIFT_LEFT;
+
+	if ((effect->op == MEM_OP_XOR || effect->op == MEM_OP_SUB) && effect->a == effect->b) {
+		effect->op = MEM_OP_ADD;
+		effect->a = MEM_REG_NONE;
+		effect->b = MEM_REG_NONE;
+	} else if ((effect->op == MEM_OP_MUL || is_shift) && effect->b == MEM_REG_NONE) {
+		effect->op = MEM_OP_ADD;
+		effect->b = effect->a;
+		effect->a = MEM_REG_NONE;
+		effect->scale = is_shift ? BIT_ULL(effect->constant & (effect->bits - 1)) :
+					   (u64)effect->constant;
+		effect->constant = 0;
 	}
 }
 
-static void set_sum(const struct decoded *d, struct mem_insn *insn)
+static bool get_effect(const struct decoded *d, struct mem_effect *effect)
 {
+	static const struct computation select = { MEM_OP_SELECT, BOTH, 0 };
+	const struct computation *how = d->insn.meta.category == ZYDIS_CATEGORY_CMOV ?
+					&select : &computations[d->insn.mnemonic];
 	const ZydisDecodedOperand *to = d->operands;
-	struct mem_sum sum = { .terms = { MEM_REG_NONE, MEM_REG_NONE } };
-	bool is_sum = d->insn.operand_count_visible > 1 &&
-		      to->type == ZYDIS_OPERAND_TYPE_REGISTER && get_sum(d, &sum);
+	ZydisMnemonic name = d->insn.mnemonic;
 
-	sum.to = is_sum ? perf_reg(to->reg.value) : MEM_REG_NONE;
-	insn->sum = sum;
-	insn->stored_reg = d->insn.mnemonic == ZYDIS_MNEMONIC_MOV && insn->writes &&
-			   to[1].type == ZYDIS_OPERAND_TYPE_REGISTER && to[1].size == 64 ?
-			   perf_reg(to[1].reg.value) : MEM_REG_NONE;
-	insn->is_padding = d->insn.mnemonic == ZYDIS_MNEMONIC_NOP;
+	if (name == ZYDIS_MNEMONIC_PUSH || name == ZYDIS_MNEMONIC_CALL ||
+	    name == ZYDIS_MNEMONIC_POP) {
+		effect->op = MEM_OP_ADD;
+		effect->to = effect->a = PERF_REG_X86_SP;
+		effect->constant = name == ZYDIS_MNEMONIC_POP ? 8 : -8;
+		return effect->bits == 64 &&
+		       (to->type != ZYDIS_OPERAND_TYPE_REGISTER || to->reg.value != ZYDIS_REGISTER_RSP);
+	}
+
+	/* This is how a compiler divides by a constant, as for the bucket of a hash. */
+	if (name == ZYDIS_MNEMONIC_MUL) {
+		effect->op = MEM_OP_MUL_HIGH;
+		effect->to = PERF_REG_X86_DX;
+		effect->a = PERF_REG_X86_AX;
+		return effect->bits >= 32 && set_input(effect, &effect->b, to);
+	}
+
+	effect->op = how->op;
+	effect->flags = how->flags;
+	/* A write of under 32 bits keeps the rest of its register, and so gives an unknown. */
+	if (to->type == ZYDIS_OPERAND_TYPE_REGISTER && to->size >= 32 &&
+	    (to->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+		effect->to = perf_reg(to->reg.value);
+	if (how->op == MEM_OP_OTHER || !set_inputs(d, how->form, effect))
+		return false;
+
+	simplify(effect);
+	return true;
+}
+
+static void set_effect(const struct decoded *d, struct mem_insn *insn)
+{
+	const ZydisAccessedFlags *flags = d->insn.cpu_flags;
+	struct mem_effect effect = {
+		.scale = 1, .bits = d->insn.operand_width,
+		.to = MEM_REG_NONE, .a = MEM_REG_NONE, .b = MEM_REG_NONE,
+	};
+
+	insn->effect = effect;
+	if (get_effect(d, &effect))
+		insn->effect = effect;
+	if (insn->effect.flags == MEM_FLAGS_KEPT && flags &&
+	    ((flags->modified | flags->set_0 | flags->set_1 | flags->undefined) & KNOWN_FLAGS))
+		insn->effect.flags = MEM_FLAGS_LOST;
 }
 
 static const ZydisDecoder *decoder(void)
@@ -315,26 +395,52 @@ static bool decode(const u8 *bytes, size_t size, struct mem_insn *insn)
 
 	*insn = (struct mem_insn) {
 		.cause		= MEM_CAUSE_NO_ACCESS,
+		.operand	= { 0, MEM_REG_NONE, MEM_REG_NONE, MEM_REG_NONE, 0 },
 		.count_reg	= MEM_REG_NONE,
-		.copy_to	= MEM_REG_NONE,
+		.stored_reg	= MEM_REG_NONE,
+		.is_padding	= d.insn.mnemonic == ZYDIS_MNEMONIC_NOP,
 	};
 	set_flow(&d.insn, insn);
 	set_access(&d, insn);
-	set_regs(&d, insn);
-	set_copy(&d, insn);
-	set_sum(&d, insn);
+	set_written(&d, insn);
+	set_condition(&d, insn);
+	set_effect(&d, insn);
 	return true;
+}
+
+static u16 flags_of(u64 value)
+{
+	return mem_flags(value & ZYDIS_CPUFLAG_SF, value & ZYDIS_CPUFLAG_ZF,
+			 value & ZYDIS_CPUFLAG_CF, value & ZYDIS_CPUFLAG_OF);
+}
+
+/* jmp is E9, and jcc is 0F 80 to 0F 8F, each with a distance of four bytes. */
+static size_t next_far_jump(const u8 *bytes, size_t size, size_t at, u64 *target)
+{
+	for (; at + 5 <= size; at++) {
+		if (bytes[at] == 0xe9 || (bytes[at] >> 4 == 8 && at && bytes[at - 1] == 0x0f)) {
+			*target = at + 5 + (s32)get_unaligned_le32(bytes + at + 1);
+			return at;
+		}
+	}
+	return size;
 }
 
 const struct mem_arch mem_arch_x86_64 = {
 	.e_machine	= EM_X86_64,
-	.user_regs	= "--user-regs=ax,bx,cx,dx,si,di,bp,sp,r8,r9,r10,r11,r12,r13,r14,r15",
+	.user_regs	= "--user-regs=ax,bx,cx,dx,si,di,bp,sp,r8,r9,r10,r11,r12,r13,r14,r15,flags",
+	.general_regs	= GENMASK(PERF_REG_X86_SP, PERF_REG_X86_AX) |
+			  GENMASK(PERF_REG_X86_R15, PERF_REG_X86_R8),
+	.flags_reg	= PERF_REG_X86_FLAGS,
 	.stack_reg	= PERF_REG_X86_SP,
 	.result_reg	= PERF_REG_X86_AX,
 	.first_arg_reg	= PERF_REG_X86_DI,
 	.kept_regs	= BIT_ULL(PERF_REG_X86_BX) | BIT_ULL(PERF_REG_X86_BP) |
 			  BIT_ULL(PERF_REG_X86_SP) |
 			  GENMASK_ULL(PERF_REG_X86_R15, PERF_REG_X86_R12),
+	.flags		= flags_of,
 	.decode		= decode,
 	.decode_flow	= decode_flow,
+	.next_far_jump	= next_far_jump,
+	.near_reach	= 128 + 2,
 };
