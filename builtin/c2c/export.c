@@ -298,6 +298,17 @@ static void json_unattributed(struct json *json, const struct mem_recording *rec
 	json__close(json, '}');
 }
 
+static void json_user_time(struct json *json, const struct mem_user_time *time)
+{
+	if (!time->user)
+		return json__null(json, "user_time");
+
+	json__open(json, "user_time", '{');
+	json__u64(json, "total", time->user);
+	json__u64(json, "sampled", time->sampled);
+	json__close(json, '}');
+}
+
 static void json_paragraph(struct json *json, struct paragraph *p)
 {
 	if (p->text.len)
@@ -311,6 +322,8 @@ static int json_warnings(struct json *json, const struct c2c_report *report)
 	struct paragraph p = { .err = 0 };
 
 	json__open(json, "warnings", '[');
+	mem_user_time__describe(&session->rec.user_time, &p);
+	json_paragraph(json, &p);
 	c2c_session__describe_gap(session, &p);
 	json_paragraph(json, &p);
 	if (mem_recording__is_timer(&session->rec))
@@ -319,6 +332,8 @@ static int json_warnings(struct json *json, const struct c2c_report *report)
 	json__close(json, ']');
 
 	json__open(json, "notes", '[');
+	mem_recording__describe_left_out(&session->rec, &p);
+	json_paragraph(json, &p);
 	c2c_session__describe_names(session, &report->model, &p);
 	json_paragraph(json, &p);
 	json__close(json, ']');
@@ -343,6 +358,7 @@ int c2c_json__report(struct c2c_json *out, struct c2c_report *report)
 	json__text(json, "unit", c2c_unit_names[report->session.display->unit]);
 	json__text(json, "sampler", model->rec->sampler->name);
 	json_unattributed(json, model->rec);
+	json_user_time(json, &model->rec->user_time);
 	c2c_json__counts(out, "totals", &model->log->totals);
 
 	json__open(json, "groups", '[');

@@ -90,6 +90,7 @@ int c2c_session__open(struct c2c_session *session, const char *path,
 	session->rec.begin = begin;
 	session->rec.fault = add_fault;
 	session->rec.filter = request->filter;
+	session->rec.filter.one_kind = true;
 	session->request = request;
 
 	if (request->display) {
@@ -221,6 +222,8 @@ void c2c_session__advise(const struct c2c_session *session, const struct c2c_mod
 	c2c_session__describe_gap(session, &p);
 	if (p.text.len || model->ranking.nr || mem_timer__hides_atomics(&session->rec)) {
 		/* There is nothing to add. */
+	} else if (mem_user_time__is_missed(&session->rec.user_time)) {
+		paragraph__addf(&p, "Nothing to list, but too little was sampled to rule anything out.");
 	} else if (session->display->needs_shared ? !has_address(session) :
 		   mem_recording__is_timer(&session->rec) && !totals->load && !totals->store) {
 		paragraph__addf(&p, "Nothing to list: no sample has an address.");

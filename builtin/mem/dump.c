@@ -187,7 +187,8 @@ static bool is_wanted(const struct perf_sample *sample, const struct mem_functio
 	if (dump.ops && !(dump.ops & 1 << op))
 		return false;
 	return !dump.places ||
-	       (op == DUMP_OP_LOAD && (dump.places & 1 << data_src__place(sample->data_src)));
+	       (op == DUMP_OP_LOAD && !mem_sampler__is_timer(sample->evsel) &&
+		(dump.places & 1 << data_src__place(sample->data_src)));
 }
 
 static int print_header(struct mem_recording *rec)
@@ -210,7 +211,7 @@ static int print_sample(struct mem_recording *rec __maybe_unused, const struct m
 	dump.row.task = access->task;
 	dump.row.function = access->function;
 	dump.row.sample_type = sample->evsel->core.attr.sample_type;
-	if (dump.rec.sampler == &mem_timer)
+	if (access->sampler == &mem_timer)
 		dump.row.sample_type |= PERF_SAMPLE_DATA_SRC;
 	dump.write_err = dump_writer__row(dump.writer, &dump.row);
 

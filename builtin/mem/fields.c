@@ -316,7 +316,7 @@ static bool get_size(struct dump_row *row, union dump_value *value)
 static bool get_place(struct dump_row *row, union dump_value *value)
 {
 	return data_src__op(row->sample->data_src) == DUMP_OP_LOAD &&
-	       !mem_recording__is_timer(row->rec) &&
+	       !mem_sampler__is_timer(row->sample->evsel) &&
 	       text(value, mem_place_names[data_src__place(row->sample->data_src)]);
 }
 

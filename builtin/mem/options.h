@@ -24,6 +24,8 @@
 		    "only consider samples in user code"),				\
 	OPT_BOOLEAN(0, "all-kernel", &(filter)->all_kernel,				\
 		    "only consider samples in the kernel"),				\
+	OPT_BOOLEAN(0, "by-timer", &(filter)->by_timer,					\
+		    "only consider the timer's samples, not the hardware's"),		\
 	OPT_STRING(0, "kallsyms", &symbol_conf.kallsyms_name, "file",			\
 		   "kallsyms pathname"),						\
 	OPT_CALLBACK(0, "symfs", NULL, "directory[,layout]", SYMFS_HELP,		\

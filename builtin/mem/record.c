@@ -11,6 +11,7 @@
 #include "builtin.h"
 #include "builtin/mem/heap/capture.h"
 #include "builtin/mem/record.h"
+#include "builtin/mem/tap/tap.h"
 #include "perf-sys.h"
 #include "util/debug.h"
 #include "util/event.h"
@@ -69,10 +70,11 @@ bool mem_record__use_hardware(struct mem_record *record, int argc, const char **
 	return !record->missing;
 }
 
+/* An event for perf record is added to the timer, but only if that was asked for by name. */
 static bool may_use_timer(const struct mem_record *record)
 {
-	return !record->has_events && !has(record, GIVEN_EVENT) &&
-	       (record->timer || !record->timer_set);
+	return !record->has_events &&
+	       (record->timer || (!record->timer_set && !has(record, GIVEN_EVENT)));
 }
 
 /* Returns 0 if this process may sample itself by timer, and else an errno. */
@@ -150,7 +152,7 @@ static void announce(const struct mem_record *record, const char *reason)
 		pr_warning("The timer ignores --ldlat, -t, --phys-data and --data-page-size.\n");
 }
 
-/* The arguments of "perf record", with a free place before them. */
+/* The arguments of "perf record". The timer is its first event. */
 static const char **timer_args(const struct mem_record *record, int *argc)
 {
 	const char **args = calloc(MAX_OWN_ARGS + record->argc, sizeof(*args)), **next;
@@ -158,7 +160,7 @@ static const char **timer_args(const struct mem_record *record, int *argc)
 	if (!args)
 		return NULL;
 
-	next = args + 1;
+	next = args;
 	*next++ = "record";
 	*next++ = "--event=cpu-clock:u";
 	*next++ = "--data";
@@ -177,20 +179,24 @@ static const char **timer_args(const struct mem_record *record, int *argc)
 	}
 
 	memcpy(next, record->argv, record->argc * sizeof(*args));
-	*argc = next - (args + 1) + record->argc;
+	*argc = next - args + record->argc;
 	return args;
 }
 
-/* perf record has no --heap, so a fallback with that goes through perf c2c record. */
-static const char **heap_args(const struct mem_record *record)
+/* The command line that records the same by timer. */
+static const char **fallback_args(const struct mem_record *record)
 {
-	static const char * const own[] = { "perf", "c2c", "record", "--timer", "--heap" };
+	static const char * const own[] = { "perf", "c2c", "record", "--timer" };
 	const char **args = calloc(MAX_OWN_ARGS + record->argc, sizeof(*args)), **next;
 
 	if (!args)
 		return NULL;
 
 	next = mempcpy(args, own, sizeof(own));
+	if (record->heap)
+		*next++ = "--heap";
+	if (record->timer_per_thread)
+		*next++ = "--timer-per-thread";
 	if (record->first_touch)
 		*next++ = "--first-touch";
 	*next++ = "--";
@@ -204,7 +210,13 @@ static const char **heap_args(const struct mem_record *record)
 
 static int run(const struct mem_record *record, int argc, const char **argv)
 {
-	return record->heap ? heap_capture__record(argc, argv) : cmd_record(argc, argv);
+	struct mem_tap_options options = { record->tool, record->timer, record->timer_per_thread };
+	int ret;
+
+	mem_tap__install(&options);
+	ret = record->heap ? heap_capture__record(argc, argv) : cmd_record(argc, argv);
+	mem_tap__remove();
+	return ret;
 }
 
 static bool added_faults;
@@ -247,6 +259,8 @@ int mem_record__timer(struct mem_record *record)
 
 	if (!may_use_timer(record)) {
 		pr_err("failed: %s\n", record->missing ?: "--timer does not go with -e");
+		if (!record->has_events && !record->timer_set)
+			pr_err("To record that event beside the timer, add --timer.\n");
 		return -1;
 	}
 
@@ -258,7 +272,7 @@ int mem_record__timer(struct mem_record *record)
 
 	announce(record, record->missing);
 	args = timer_args(record, &argc);
-	ret = args ? run(record, argc, args + 1) : -ENOMEM;
+	ret = args ? run(record, argc, args) : -ENOMEM;
 	free(args);
 	return ret;
 }
@@ -282,9 +296,8 @@ int mem_record__hardware(struct mem_record *record, int argc, const char **argv)
 	announce(record, "the memory events were refused");
 
 	/* cmd_record() can run only once in a process. */
-	args = record->heap ? heap_args(record) : timer_args(record, &argc);
+	args = fallback_args(record);
 	if (args) {
-		args[0] = "perf";
 		execv("/proc/self/exe", (char **)args);
 		pr_err("Cannot run perf record: %m\n");
 	}

@@ -18,8 +18,10 @@ struct evsel;
 
 /**
  * struct mem_record - What the user asked to record
+ * @tool: "c2c" or "mem"
  * @timer: --timer
  * @timer_set: that, or --no-timer
+ * @timer_per_thread: --timer-per-thread
  * @heap: --heap
  * @first_touch: --first-touch
  * @has_events: -e, which never falls back
@@ -32,8 +34,10 @@ struct evsel;
  * @given: which of perf record's options are among @argv
  */
 struct mem_record {
+	const char	*tool;
 	bool		 timer;
 	bool		 timer_set;
+	bool		 timer_per_thread;
 	bool		 heap;
 	bool		 first_touch;
 	bool		 has_events;
@@ -52,6 +56,8 @@ struct mem_record {
 		    "also record the allocations that samples fall in"),	\
 	OPT_BOOLEAN(0, "first-touch", &(record)->first_touch,			\
 		    "also record page faults, to see who touches memory first"),	\
+	OPT_BOOLEAN(0, "timer-per-thread", &(record)->timer_per_thread,		\
+		    "never put the timer on the CPUs, though it misses short threads"),	\
 	OPT_BOOLEAN_SET(0, "timer", &(record)->timer, &(record)->timer_set,	\
 			"sample by timer; the default if there are no memory events")
 

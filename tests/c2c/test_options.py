@@ -26,6 +26,7 @@ REPORT = {
     "--comms other":                "++++++++++++",
     "--all-user":                   "++++++++++++",
     "--all-kernel":                 "++++++++++++",
+    "--by-timer":                   "xxxxxxxxxxxx",
     "--input after":                "++++++++++++",
     "--symfs empty":                "+=++++++++=+",
     "--kallsyms kallsyms":          "+=++++++++=+",
@@ -63,6 +64,7 @@ DIFF = {
     "--comms other":                "+++++++++",
     "--all-user":                   "+++++++++",
     "--all-kernel":                 "+++++++++",
+    "--by-timer":                   "xxxxxxxxx",
     "--symfs empty":                "+++++++++",
     "--kallsyms kallsyms":          "++==++++=",
     "--force":                      "=========",
@@ -88,7 +90,7 @@ DUMP = {
         "--all-user", "--all-kernel"],
         "+++"),
     **dict.fromkeys(["--force", "--verbose", "--dump-raw-samples"], "==="),
-    "--format csv": "+..", "--field-separator ,": "+xx",
+    "--format csv": "+..", "--field-separator ,": "+xx", "--by-timer": "xxx",
 }
 
 COMMANDS = {
@@ -131,7 +133,8 @@ def outcome(perf, plain, args, option):
     done = perf.run(*args, *option.split(), ok=None)
     name = option.replace("=", " ").split()[0]
     if done.returncode > 1:
-        assert done.out == "" and ("has no effect with" in done.err or "-x is for" in done.err)
+        assert done.out == "" and any(
+            reason in done.err for reason in ("has no effect with", "-x is for", "has no timer"))
         return REFUSED
     if (done.out, done.returncode) != (plain.out, 0):
         return ACTS

@@ -277,6 +277,12 @@ int c2c_line__judge(struct c2c_group *group, const struct c2c_model *model)
 	if (model->log->has_shared && !line->contest.hitms)
 		c2c_verdict__confirm(&line->verdict, &line->contest, model->log->is_blind);
 
+	if (line->verdict.sharing == C2C_SHARING_NONE &&
+	    mem_user_time__is_missed(&model->rec->user_time)) {
+		line->verdict.sharing = C2C_SHARING_UNKNOWN;
+		line->verdict.ground = C2C_TIME_MISSED;
+	}
+
 	line->is_pair = c2c_sharing__has_false(line->verdict.sharing) &&
 			group->extent.size > size && is_only_a_pair(&line->contest, size);
 	return 0;

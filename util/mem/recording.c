@@ -78,6 +78,25 @@ static int parse_time_ranges(struct mem_recording *rec)
 					   &rec->ranges, &size, &rec->nr_ranges);
 }
 
+static int choose_samplers(struct mem_recording *rec)
+{
+	struct evlist *evlist = rec->session->evlist;
+	bool has_timer = false;
+	struct evsel *evsel;
+
+	rec->hardware = mem_sampler__find_hardware(evlist);
+	rec->sampler = rec->filter.by_timer ? &mem_timer : mem_sampler__find(evlist);
+	rec->has_faults = mem_sampler__has_faults(rec->sampler, evlist);
+
+	evlist__for_each_entry(evlist, evsel)
+		has_timer |= mem_sampler__is_timer(evsel);
+	if (has_timer || !rec->filter.by_timer)
+		return 0;
+
+	pr_err("%s has no timer. Remove --by-timer to proceed.\n", rec->name ?: "The pipe");
+	return -EINVAL;
+}
+
 static int begin(struct mem_recording *rec)
 {
 	struct perf_header *header = &rec->session->header;
@@ -87,9 +106,7 @@ static int begin(struct mem_recording *rec)
 	int err;
 
 	rec->begun = true;
-	err = mem_header__name_events(rec->session);
-	rec->sampler = mem_sampler__find(rec->session->evlist);
-	rec->has_faults = mem_sampler__has_faults(rec->sampler, rec->session->evlist);
+	err = mem_header__name_events(rec->session) ?: choose_samplers(rec);
 	rec->kernel.is_x86_64 = !mem_header__lost_arch(header) &&
 				perf_env__e_machine(&header->env, NULL) == EM_X86_64;
 	if (!fstat(perf_data__fd(&rec->data), &st) && S_ISREG(st.st_mode))
@@ -124,7 +141,7 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 	struct mem_recording *rec = tool__recording(tool);
 	union perf_mem_data_src src = { .val = sample->data_src };
 	struct mem_access access = { .sample = sample };
-	bool known_cpu, is_fault;
+	bool known_cpu;
 	int err;
 
 	if (!rec->begun) {
@@ -136,9 +153,12 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 	if (rec->begin_err)
 		return 0;
 
-	is_fault = rec->has_faults && mem_sampler__is_fault(sample->evsel);
-	if (is_fault && rec->fault)
+	if (rec->fault && rec->has_faults && mem_sampler__is_fault(sample->evsel))
 		return rec->fault(rec, sample);
+
+	access.sampler = mem_sampler__is_timer(sample->evsel) ? &mem_timer : rec->hardware;
+	if (access.sampler != rec->sampler && (rec->filter.one_kind || rec->filter.by_timer))
+		return u64_table__add(&rec->left_out, ptr_key(sample->evsel), 1);
 
 	known_cpu = sample->cpu < (u32)rec->topology.nr_cpus;
 	rec->nr_samples++;
@@ -168,8 +188,8 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 	if (access.task->filtered)
 		return 0;
 
-	if (rec->sampler->adapt && !is_fault) {
-		err = rec->sampler->adapt(rec, &access);
+	if (access.sampler->adapt) {
+		err = access.sampler->adapt(rec, &access);
 		if (err)
 			return err;
 	}
@@ -185,7 +205,7 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 	if (verbose > 1)
 		debug_allocation(rec, sample);
 
-	rec->causes[access.cause] += !is_fault;
+	rec->causes[access.cause] += access.sampler == &mem_timer;
 	return rec->sample(rec, &access);
 }
 
@@ -282,6 +302,13 @@ static int process_lost_samples(const struct perf_tool *tool, union perf_event *
 	return 0;
 }
 
+static int process_event_update(const struct perf_tool *tool, union perf_event *event,
+				struct evlist **evlist)
+{
+	mem_user_time__read(&tool__recording(tool)->user_time, event);
+	return perf_event__process_event_update(tool, event, evlist);
+}
+
 static int finish_round(const struct perf_tool *tool, union perf_event *event,
 			struct ordered_events *oe)
 {
@@ -318,6 +345,7 @@ void mem_recording__init(struct mem_recording *rec)
 	tool->auxtrace_info	= perf_event__process_auxtrace_info;
 	tool->auxtrace		= perf_event__process_auxtrace;
 	tool->auxtrace_error	= perf_event__process_auxtrace_error;
+	tool->event_update	= process_event_update;
 	mem_header__init_tool(tool);
 }
 
@@ -398,11 +426,34 @@ int mem_recording__does(struct mem_recording *rec, const struct evsel *evsel,
 	return mem_code__does(&rec->code, code, ip, !(src.mem_op & PERF_MEM_OP_LOAD));
 }
 
+void mem_recording__describe_left_out(const struct mem_recording *rec, struct paragraph *p)
+{
+	const char *lead = "This leaves out";
+	struct evsel *evsel;
+
+	if (!rec->left_out.nr || rec->filter.by_timer)
+		return;
+
+	evlist__for_each_entry(rec->session->evlist, evsel) {
+		u64 nr = u64_table__get(&rec->left_out, ptr_key(evsel));
+
+		if (!nr)
+			continue;
+		paragraph__addf(p, "%s %" PRIu64 " sample%s of %s", lead, nr, nr == 1 ? "" : "s",
+				evsel__name(evsel));
+		lead = " and";
+	}
+	paragraph__addf(p, mem_recording__is_timer(rec) ? ", and uses the timer's." :
+			". To use those instead, add --by-timer.");
+}
+
 static void conclude_timer(const struct mem_recording *rec, FILE *fp)
 {
 	struct paragraph p = { .fp = fp };
 
 	mem_timer__describe_causes(rec, &p);
+	paragraph__print(&p, 0, 2);
+	mem_user_time__describe(&rec->user_time, &p);
 	paragraph__print(&p, 0, 2);
 	mem_timer__describe_throttling(rec, &p);
 	paragraph__print(&p, 0, 2);
@@ -415,19 +466,24 @@ void mem_recording__advise(const struct mem_recording *rec, FILE *fp)
 {
 	u64 lost = mem_recording__lost(rec);
 	const char *path = rec->name ?: "The pipe";
+	struct paragraph p = { .fp = fp };
 
 	mem_header__advise(&rec->session->header, path, fp);
+	mem_recording__describe_left_out(rec, &p);
+	paragraph__print(&p, 0, 2);
+	paragraph__exit(&p);
 
 	if (!rec->nr_samples)
 		fprintf(fp, "%s has no samples.\n", path);
-	else if (mem_recording__is_timer(rec))
-		conclude_timer(rec, fp);
-	else if (!rec->has_addr || !rec->has_data_src)
+	else if (!mem_recording__is_timer(rec) && (!rec->has_addr || !rec->has_data_src))
 		fprintf(fp,
 			"%s has no %s%s%s. Record with 'perf c2c record' or 'perf mem record'.\n",
 			path, rec->has_addr ? "" : "data addresses (addr)",
 			rec->has_addr || rec->has_data_src ? "" : " and no ",
 			rec->has_data_src ? "" : "data source (data_src)");
+
+	if (mem_recording__is_timer(rec) || mem_timer__samples(rec))
+		conclude_timer(rec, fp);
 
 	if (lost)
 		fprintf(fp, "%s lost %" PRIu64 " samples (%.2f%%) while it was recorded.\n",
@@ -452,6 +508,7 @@ void mem_recording__exit(struct mem_recording *rec)
 	mem_stacks__exit(&rec->stacks);
 	mem_resolver__exit(&rec->resolver);
 	mem_topology__exit(&rec->topology);
+	u64_table__exit(&rec->left_out);
 	u64_table__free_values(&rec->parsers);
 	zfree(&rec->ranges);
 	zfree(&rec->name);

@@ -25,6 +25,7 @@
 #include "mem/decode/code.h"
 #include "mem/heap.h"
 #include "mem/kernel.h"
+#include "mem/quality/user-time.h"
 #include "mem/resolver.h"
 #include "mem/sampler.h"
 #include "mem/stacks.h"
@@ -32,6 +33,7 @@
 #include "sample.h"
 #include "tool.h"
 
+struct paragraph;
 struct perf_time_interval;
 
 /**
@@ -40,12 +42,16 @@ struct perf_time_interval;
  * @time_str: --time, or NULL
  * @all_user: --all-user
  * @all_kernel: --all-kernel
+ * @by_timer: --by-timer
+ * @one_kind: only the samples of the recording's own sampler, since their costs are added up
  */
 struct mem_filter {
 	const char	*cpu_list;
 	const char	*time_str;
 	bool		 all_user;
 	bool		 all_kernel;
+	bool		 by_timer;
+	bool		 one_kind;
 };
 
 /**
@@ -61,17 +67,18 @@ struct mem_filter {
  * @name: the path of that, made safe for a message, or NULL if it has none
  * @resolver: has the tasks, regions and functions of the samples
  * @topology: the machine, known from @begin on
- * @sampler: the kind of event, likewise
+ * @sampler: the kind of the recording as a whole, likewise
  * @code: the recorded binaries
  * @heap: the allocations, if they were recorded
  * @stacks: those of the threads
  * @kernel: its layout
- * @nr_samples: before the filters
+ * @user_time: how much of the workload the timer saw, known after reading
+ * @nr_samples: before the filters, but without those of another kind that are left out
  * @has_faults: page faults were recorded beside the accesses
  * @has_addr: some sample has a data address
  * @has_data_src: some sample is a load, store or the like
  * @has_snoop: some sample says whether another cache had its line
- * @causes: the samples after the filters, by why they have no address
+ * @causes: the timer's samples after the filters, by why they have no address
  */
 struct mem_recording {
 	struct perf_tool	 tool;
@@ -92,6 +99,7 @@ struct mem_recording {
 	struct mem_heap		 heap;
 	struct mem_stacks	 stacks;
 	struct mem_kernel	 kernel;
+	struct mem_user_time	 user_time;
 	u64			 nr_samples;
 	bool			 has_faults;
 	bool			 has_addr;
@@ -101,6 +109,8 @@ struct mem_recording {
 
 	/* private: */
 	struct itrace_synth_opts itrace;
+	const struct mem_sampler *hardware;
+	struct u64_table	 left_out;
 	struct u64_table	 parsers;
 	struct decomp_release	 decomp;
 	bool			 begun;
@@ -130,6 +140,9 @@ static inline bool mem_recording__is_timer(const struct mem_recording *rec)
 {
 	return mem_recording__tells(rec) & MEM_TELLS_CPU_TIME;
 }
+
+/* Adds which events were left out for being of another kind, if any were. */
+void mem_recording__describe_left_out(const struct mem_recording *rec, struct paragraph *p);
 
 /* The MEM_DOES_ bits of a sample of @evsel at @ip: 0 if not known, or -ENOMEM. */
 int mem_recording__does(struct mem_recording *rec, const struct evsel *evsel,

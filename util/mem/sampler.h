@@ -4,6 +4,9 @@
  * tell, so that nobody takes "no HITMs" from a machine that cannot report any, and may
  * fill in what they lack. A new kind is a struct mem_sampler, and a row in
  * sampler.c.
+ *
+ * Each event has its own sampler, so the timer works beside any other. A recording as a
+ * whole is of the kind that tells the most.
  */
 #ifndef __PERF_MEM_SAMPLER_H
 #define __PERF_MEM_SAMPLER_H
@@ -20,6 +23,12 @@ struct mem_recording;
 struct mem_task;
 struct perf_sample;
 
+/*
+ * perf_swevent_hrtimer() in kernel/events/core.c waits at least so many nanoseconds, but still
+ * gives each sample the period that was asked for.
+ */
+#define MEM_TIMER_MIN_PERIOD 10000
+
 enum {
 	MEM_TELLS_PLACE		= 1,	/* the level that a load came from, and its latency */
 	MEM_TELLS_SNOOP		= 2,	/* HITMs or peer snoops */
@@ -29,6 +38,7 @@ enum {
 /**
  * struct mem_access - One sample, as every consumer gets it
  * @sample: with the code address, data address and data source of the access
+ * @sampler: that of its event
  * @task: who made it
  * @function: from where
  * @cause: why a timer sample has no access
@@ -37,6 +47,7 @@ enum {
  */
 struct mem_access {
 	struct perf_sample	*sample;
+	const struct mem_sampler *sampler;
 	struct mem_task		*task;
 	struct mem_function	*function;
 	enum mem_cause		 cause;
@@ -47,7 +58,7 @@ struct mem_access {
 /**
  * struct mem_sampler - A kind of event
  * @name: as JSON has it
- * @made: whether a recording of these events is of this kind
+ * @made: whether the hardware among these events is of this kind
  * @tells: the MEM_TELLS_ bits of a recording that has been read
  * @adapt: if set, completes an access that has its sample and task. Returns an errno.
  */
@@ -62,11 +73,14 @@ extern const struct mem_sampler mem_ibs, mem_spe, mem_timer;
 
 bool mem_sampler__has_event(struct evlist *evlist, const char *prefix);
 
+bool mem_sampler__is_timer(const struct evsel *evsel);
 bool mem_sampler__is_fault(const struct evsel *evsel);
 /* Whether page faults are sampled beside the accesses, and not in place of them. */
 bool mem_sampler__has_faults(const struct mem_sampler *sampler, struct evlist *evlist);
 
-/* Never NULL: what is of no other kind counts as hardware that tells everything. */
+/* For the events other than the timer. What is of no other kind tells everything. */
+const struct mem_sampler *mem_sampler__find_hardware(struct evlist *evlist);
+/* That, or the timer if there is one and no event samples memory accesses. */
 const struct mem_sampler *mem_sampler__find(struct evlist *evlist);
 
 #endif /* __PERF_MEM_SAMPLER_H */

@@ -21,27 +21,6 @@
 #define MIN_AT_ATOMICS	10
 /* No architecture puts user memory above this. */
 #define USER_END	(1ULL << 56)
-/*
- * perf_swevent_hrtimer() in kernel/events/core.c waits at least so many nanoseconds, but still
- * gives each sample the period that was asked for.
- */
-#define MIN_PERIOD	10000
-
-static bool timer__made(struct evlist *evlist)
-{
-	struct evsel *evsel;
-	bool found = false;
-
-	evlist__for_each_entry(evlist, evsel) {
-		if (evsel__is_dummy_event(evsel) || mem_sampler__is_fault(evsel))
-			continue;
-		if (!evsel__is_clock(evsel) ||
-		    !(evsel->core.attr.sample_type & PERF_SAMPLE_REGS_USER))
-			return false;
-		found = true;
-	}
-	return found;
-}
 
 static unsigned int timer__tells(const struct mem_recording *rec __maybe_unused)
 {
@@ -120,7 +99,7 @@ static int timer__adapt(struct mem_recording *rec, struct mem_access *access)
 
 	if (attr->freq && attr->sample_freq && !(attr->sample_type & PERF_SAMPLE_PERIOD))
 		sample->period = NSEC_PER_SEC / attr->sample_freq;
-	sample->period = max_t(u64, sample->period, MIN_PERIOD);
+	sample->period = max_t(u64, sample->period, MEM_TIMER_MIN_PERIOD);
 
 	sample->addr = 0;
 	sample->data_src = PERF_MEM_DATA_SRC_NONE;
@@ -145,7 +124,6 @@ static int timer__adapt(struct mem_recording *rec, struct mem_access *access)
 
 const struct mem_sampler mem_timer = {
 	.name	= "timer",
-	.made	= timer__made,
 	.tells	= timer__tells,
 	.adapt	= timer__adapt,
 };
@@ -232,7 +210,7 @@ void mem_timer__describe_remedy(const struct mem_recording *rec, struct paragrap
 
 void mem_timer__warn_report(struct evlist *evlist)
 {
-	if (!timer__made(evlist))
+	if (mem_sampler__find(evlist) != &mem_timer)
 		return;
 
 	ui__warning("This is a timer recording, for which this report can show no addresses.\n"

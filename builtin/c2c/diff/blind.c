@@ -47,6 +47,12 @@ static bool check_samples(const struct side *side, struct paragraph *p)
 	return true;
 }
 
+static bool check_user_time(const struct side *side, struct paragraph *p)
+{
+	mem_user_time__describe(&side->rec->user_time, p);
+	return true;
+}
+
 static bool check_gap(const struct side *side, struct paragraph *p)
 {
 	const struct c2c_session *session = side->session;
@@ -168,8 +174,8 @@ static bool check_symbols(const struct side *side, struct paragraph *p)
 }
 
 static bool (* const checks[])(const struct side *side, struct paragraph *p) = {
-	check_samples, check_gap, check_decoding, check_accesses, check_count, check_overlap,
-	check_unit, check_lost, check_throttling, check_symbols,
+	check_samples, check_user_time, check_gap, check_decoding, check_accesses, check_count,
+	check_overlap, check_unit, check_lost, check_throttling, check_symbols,
 };
 
 /* Stops at the first cause of blindness, since the others tend to follow from it. */

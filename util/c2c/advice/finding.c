@@ -38,6 +38,10 @@ static const struct {
 		"its loads find this line modified, but its writer was not sampled",
 		"Record stores too, for longer, and in all processes that use it.",
 	},
+	[C2C_TIME_MISSED] = {
+		"the timer missed much of the workload, and with it any other user of this line",
+		"Record again, as the warning about the missed time says.",
+	},
 	[C2C_ONE_THREAD] = {
 		"no more than a stray sample on this line is from a second thread",
 		"Nothing to move.",

@@ -134,7 +134,6 @@ static int skip_tracing_data(const struct perf_tool *tool __maybe_unused,
 void mem_header__init_tool(struct perf_tool *tool)
 {
 	tool->attr		= perf_event__process_attr;
-	tool->event_update	= perf_event__process_event_update;
 	tool->feature		= process_feature;
 	tool->build_id		= perf_event__process_build_id;
 	tool->tracing_data	= skip_tracing_data;
