@@ -45,6 +45,7 @@ def test_no_fallback(perf, tool, refused, options):
     assert "Sampling by timer" not in done.err
     # An event for perf record is added to the memory events, and may open without them.
     assert (done.returncode and not (perf.home / "ran").exists()) or "cycles" in options
+    assert ("add --timer" in done.err) == ("cycles" in options and not refused)
 
 
 def test_a_command_that_fails_is_run_once(perf):

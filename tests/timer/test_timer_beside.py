@@ -7,7 +7,6 @@ import pytest
 import races
 import synthetic as s
 from drivers import HITM
-from harness import fake_pmus
 from program import Program
 from workloads import HEAP
 
@@ -75,11 +74,8 @@ def test_memory_events_come_first(perf, loading, other, sampler):
 
 @pytest.mark.parametrize("event", ["page-faults", "minor-faults/period=1/"])
 def test_recording_another_event(perf, stock, event):
-    fake_pmus(perf, False)
-    assert "add --timer" in perf.run("c2c", "record", "--", "-e", event, "true", ok=False).err
-    del perf.env["SYSFS_PATH"]
-
-    path = perf.timer("-e", event, races.build("atomic-counters", perf.home, False), 30)
+    program = races.build("atomic-counters", perf.home, False)
+    path = perf.timer("--no-bpf-event", "-e", event, program, 30)
     names = stock.run("script", "-i", path, "-F", "event").out.split()
     report = perf.report(path, "-d", "time")
     assert report["groups"][0]["name"] == "workers"

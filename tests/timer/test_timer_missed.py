@@ -15,7 +15,7 @@ import pytest
 
 import races
 import synthetic as s
-from harness import Perf
+from harness import PERF, Perf
 from overlap import the_cpus, until_side_by_side
 from program import Program
 from workloads import HEAP
@@ -28,13 +28,21 @@ needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root may record 
 
 
 @pytest.fixture(scope="module")
-def brief(tmp_path_factory):
-    return races.build("brief-threads", tmp_path_factory.mktemp("brief"), False)
+def programs(tmp_path_factory):
+    """A directory for the programs that are recorded. Skips where there is no timer."""
+    home = tmp_path_factory.mktemp("programs")
+    Perf(PERF, home).timer("--no-bpf-event", "true")
+    return home
 
 
 @pytest.fixture(scope="module")
-def busy(tmp_path_factory):
-    return races.build("private-atomics", tmp_path_factory.mktemp("busy"), False)
+def brief(programs):
+    return races.build("brief-threads", programs, False)
+
+
+@pytest.fixture(scope="module")
+def busy(programs):
+    return races.build("private-atomics", programs, False)
 
 
 @contextmanager
@@ -72,18 +80,18 @@ def test_short_threads_are_sampled(perf, stock, brief):
         runs.append(record(perf, brief, 1000))
         return [perf.home / "out"]
 
-    perf.timer("true")
     path, = until_side_by_side(perf, once)
     assert 0.7 < sampled(stock, path) / int(runs[-1].out) < 1.4
     report = perf.report(path)
-    assert (report["groups"][0]["name"], report["groups"][0]["sharing"]) == ("tallies", "false")
+    # Each counter is also written by many threads in turn.
+    assert report["groups"][0]["name"] == "tallies"
+    assert report["groups"][0]["sharing"] in ("false", "mixed")
     assert MISSED not in runs[-1].err + str(report["warnings"])
 
 
 @needs_root
 @pytest.mark.parametrize("options", ["-m 4", "-z", "--aio", "--threads", "--switch-events"])
 def test_other_programs_stay_out(perf, stock, busy, options):
-    perf.timer("true")
     with running(shutil.copy(busy, perf.home / "bystander"), 10**9):
         done = record(perf, *options.split(), "--", "sh", "-c",
                       f"echo $$; for i in 1 2; do {busy} 20 & echo $!; done; wait")
@@ -97,7 +105,6 @@ def test_other_programs_stay_out(perf, stock, busy, options):
 
 @needs_root
 def test_short_threads_of_a_running_process(perf, stock, brief, busy):
-    perf.timer("true")
     with running(busy, 10**9), the_cpus(), running(brief, 10**9) as server:
         done = record(perf, "-p", server.pid, "sleep", 0.4)
     assert set(samples_by_pid(stock, perf.home / "out")) == {server.pid}
@@ -106,9 +113,9 @@ def test_short_threads_of_a_running_process(perf, stock, brief, busy):
 
 
 def test_a_timer_for_each_thread_says_what_it_missed(perf, stock, brief):
-    perf.timer("true")
     with the_cpus():
-        done = perf.run("mem", "record", "--timer", "--timer-per-thread", "-o", "-", brief, 800)
+        done = perf.run("mem", "record", "--timer", "--timer-per-thread", "--no-bpf-event",
+                        "-o", "-", brief, 800)
     (perf.home / "out").write_bytes(done.stdout)
     report = perf.report("-", input=done.stdout)
     assert report["user_time"]["sampled"] == sampled(stock, perf.home / "out")
@@ -122,7 +129,6 @@ def test_a_timer_for_each_thread_says_what_it_missed(perf, stock, brief):
 def test_unprivileged_advice_works(perf, stock, brief):
     if os.geteuid() or Path("/proc/sys/kernel/perf_event_paranoid").read_text() not in "1\n2\n":
         pytest.skip("needs root, to become nobody, and perf_event_paranoid at most 2")
-    perf.timer("true")
     with tempfile.TemporaryDirectory() as home, the_cpus():
         os.chown(home, NOBODY, NOBODY)
         nobody = Perf(shutil.copy(perf.program, home), Path(home))
@@ -135,14 +141,12 @@ def test_unprivileged_advice_works(perf, stock, brief):
 
 @pytest.mark.parametrize("options", ["--delay 200", "--no-inherit"])
 def test_what_the_user_leaves_out_is_not_missed(perf, brief, options):
-    perf.timer("true")
     assert MISSED not in record(perf, *options.split(), brief, 300).err
     assert perf.report("out")["user_time"] is None
 
 
 @pytest.mark.parametrize("tool", ["c2c", "mem"])
 def test_children_that_are_running_already(perf, stock, busy, tool):
-    perf.timer("true")
     script = f"({busy} 1000000000 & echo $!; wait) & echo $!; wait"
     with the_cpus(), running("sh", "-c", script) as server:
         family = sorted([server.pid] + [int(server.stdout.readline()) for _ in range(2)])

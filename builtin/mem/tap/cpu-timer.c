@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <internal/evlist.h>
 #include <linux/time64.h>
+#include <perf/cpumap.h>
 
 #include "builtin/mem/tap/cpu-timer.h"
 #include "perf-sys.h"
@@ -14,9 +15,12 @@
 #include "util/intlist.h"
 #include "util/record.h"
 #include "util/sample.h"
+#include "util/time-utils.h"
 
 /* Other programs are interrupted no more often than by a plain perf record -a. */
-#define MIN_PERIOD (NSEC_PER_SEC / 4000)
+#define MIN_PERIOD	(NSEC_PER_SEC / 4000)
+/* This is many times as long as an interrupt takes, and well within any period. */
+#define STAGGER		(MIN_PERIOD / 2)
 
 static bool is_permitted(void)
 {
@@ -73,11 +77,28 @@ int cpu_timer__configure(struct cpu_timer *timer, const struct record_opts *opts
 	timer->keeps_switches = opts->record_switch_events;
 	perf_evlist__go_system_wide(evlist__core(timer->evlist), &timer->evsel->core);
 
-	/* perf enables the events of a command by its exec, which a CPU's event does not see. */
 	if (target__has_task(&opts->target))
 		open_last(timer->evlist, timer->evsel);
-	else
-		timer->evsel->immediate = true;
+	return 0;
+}
+
+/*
+ * The timers keep the distance at which they start. If they fired together, each thread would
+ * be sampled just when its rival was held up by its own interrupt, and contention would fade.
+ */
+int cpu_timer__start(const struct cpu_timer *timer)
+{
+	for (int i = 0; i < (int)perf_cpu_map__nr(timer->evsel->core.cpus); i++) {
+		u64 next;
+
+		if (evsel__enable_cpu(timer->evsel, i))
+			return -errno;
+
+		/* A sleep could last a whole period. */
+		next = rdclock() + STAGGER;
+		while (rdclock() < next)
+			;
+	}
 	return 0;
 }
 

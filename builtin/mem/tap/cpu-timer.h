@@ -48,6 +48,8 @@ struct cpu_tenant {
 bool cpu_timer__is_possible(const struct record_opts *opts, unsigned long long period);
 /* Moves @timer->evsel from the threads to the CPUs, before the events are configured. */
 int cpu_timer__configure(struct cpu_timer *timer, const struct record_opts *opts);
+/* Once they are open. Returns 0 or a negative errno. */
+int cpu_timer__start(const struct cpu_timer *timer);
 /* To be called for each record of a buffer, in order. */
 bool cpu_timer__keeps(const struct cpu_timer *timer, struct cpu_tenant *tenant,
 		      union perf_event *event);

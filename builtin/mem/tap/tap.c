@@ -146,6 +146,9 @@ static int start(void)
 			warn_of_children();
 	}
 
+	/* perf record takes an event that would not open off the list, and goes on without it. */
+	if (tap.timer.evsel && tap.timer.evsel->skippable)
+		tap.timer.evsel = NULL;
 	if (!tap.timer.evsel)
 		return 0;
 
@@ -155,7 +158,7 @@ static int start(void)
 
 	tap.nr_buffers = evlist__core(tap.timer.evlist)->nr_mmaps;
 	tap.at_start = workload_times();
-	return 0;
+	return tap.timer.evsel->core.system_wide ? cpu_timer__start(&tap.timer) : 0;
 }
 
 static void count(struct buffer *buffer, union perf_event *event)
