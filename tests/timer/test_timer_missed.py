@@ -18,7 +18,7 @@ import synthetic as s
 from harness import PERF, Perf
 from overlap import the_cpus, until_side_by_side
 from program import Program
-from workloads import HEAP
+from workloads import HEAP, TEXT, on_heap
 
 MS = 10**6
 PERIOD = 10**9 // 1999
@@ -169,20 +169,24 @@ def storing(tmp_path_factory):
     return Program.compile(home / "store.c", home / "store")
 
 
-def one_writer(program, user=None, system=0, tick=4, seen=100, timers=0, processes=0, left_out=0,
-               cut=0, **options):
-    """One thread stores to one line. Times are in ms, laid out as perf.data-file-format.txt has."""
-    rec = s.Recording(s.timer_events(), **options)
+def add_user_time(rec, user, system=0, tick=4, seen=100, timers=0, processes=0, left_out=0, cut=0):
+    """Times are in ms. The layout is that of perf.data-file-format.txt."""
+    body = struct.pack("<8Q", user * MS, system * MS, tick * MS, seen * MS, PERIOD, timers,
+                       processes, left_out)
+    kind = rec.pack("QQ", int.from_bytes(b"USERTIME", "little"), 0)
+    rec.records.append(rec.record(78, kind + body[:len(body) - cut]))
+
+
+def one_writer(program, order="<", **figures):
+    """One thread stores to one line for 100 ms."""
+    rec = s.Recording(s.timer_events(), order)
     rec.process(100)
     rec.mmap(100, HEAP, 4096, "[heap]")
     ip = program.load(rec, 100) + program.symbols["after"]
     for _ in range(200):
         rec.sample(0, 0, ip, period=PERIOD, regs=dict(di=HEAP))
-    if user is not None:
-        body = struct.pack("<8Q", user * MS, system * MS, tick * MS, seen * MS, PERIOD, timers,
-                           processes, left_out)
-        kind = rec.pack("QQ", int.from_bytes(b"USERTIME", "little"), 0)
-        rec.records.append(rec.record(78, kind + body[:len(body) - cut]))
+    if figures:
+        add_user_time(rec, **figures)
     return rec
 
 
@@ -212,3 +216,13 @@ def test_a_report_clears_nothing_if_much_was_missed(perf, stock, storing, figure
         assert advice in err and advice in report["warnings"][0]
     done = stock.run("script", "-i", rec, "-F", "tid")
     assert (len(done.out.split()), done.err) == (200, "")
+
+
+@pytest.mark.parametrize("timers, lost", [(0, 3), (1, 500)])
+def test_lost_context_switches_are_no_samples(perf, timers, lost):
+    rec = on_heap(events=s.timer_events())
+    rec.sample(0, 0, TEXT)
+    rec.lost(500)
+    rec.lost_samples(3, time=0)
+    add_user_time(rec, 100, timers=timers)
+    assert perf.report(rec)["lost_samples"] == lost

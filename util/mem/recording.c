@@ -295,6 +295,8 @@ static int process_lost_samples(const struct perf_tool *tool, union perf_event *
 	if (event->header.misc & PERF_RECORD_MISC_LOST_SAMPLES_BPF)
 		return 0;
 
+	if (sample->evsel && mem_sampler__is_timer(sample->evsel))
+		rec->lost_by_timer += event->lost_samples.lost;
 	if (sample->time)
 		rec->lost_in_pmu += event->lost_samples.lost;
 	else
@@ -409,6 +411,10 @@ int mem_recording__read(struct mem_recording *rec)
 
 u64 mem_recording__lost(const struct mem_recording *rec)
 {
+	/* Beside a timer on each CPU, most of what is lost is the records of context switches. */
+	if (rec->user_time.period && !rec->user_time.nr_timers && mem_recording__is_timer(rec))
+		return rec->lost_by_timer;
+
 	return rec->lost_in_pmu +
 	       max(rec->lost_in_total, evlist__stats(rec->session->evlist)->total_lost);
 }

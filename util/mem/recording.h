@@ -119,6 +119,7 @@ struct mem_recording {
 	u64			 nr_unknown_cpu;
 	u64			 lost_in_pmu;
 	u64			 lost_in_total;
+	u64			 lost_by_timer;
 	struct perf_time_interval *ranges;
 	int			 nr_ranges;
 	DECLARE_BITMAP(cpus, MEM_MAX_CPUS);

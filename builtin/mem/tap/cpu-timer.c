@@ -1,14 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <limits.h>
 #include <sched.h>
 #include <unistd.h>
 #include <internal/evlist.h>
+#include <internal/lib.h>
+#include <linux/log2.h>
+#include <linux/sizes.h>
 #include <linux/time64.h>
 #include <perf/cpumap.h>
 
 #include "builtin/mem/tap/cpu-timer.h"
 #include "perf-sys.h"
 #include "util/callchain.h"
+#include "util/cap.h"
 #include "util/event.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
@@ -21,6 +26,9 @@
 #define MIN_PERIOD	(NSEC_PER_SEC / 4000)
 /* This is many times as long as an interrupt takes, and well within any period. */
 #define STAGGER		(MIN_PERIOD / 2)
+/* The buffers are locked into memory. */
+#define MAX_BUFFER	SZ_8M
+#define ALL_BUFFERS	SZ_128M
 
 static bool is_permitted(void)
 {
@@ -65,7 +73,28 @@ static void open_last(struct evlist *evlist, struct evsel *last)
 		evsel->core.idx = idx++;
 }
 
-int cpu_timer__configure(struct cpu_timer *timer, const struct record_opts *opts)
+/*
+ * Context switches can fill a buffer of the usual size while perf waits for a CPU. A larger one
+ * is emptied just as often, so that the rest of it is in reserve.
+ */
+static void enlarge_buffers(struct evlist *evlist, struct record_opts *opts)
+{
+	size_t share = ALL_BUFFERS / perf_cpu_map__nr(evlist__core(evlist)->all_cpus);
+	size_t pages = rounddown_pow_of_two(min_t(size_t, share, MAX_BUFFER) / page_size ?: 1);
+	size_t usual = perf_event_mlock_kb_in_pages();
+	struct evsel *evsel;
+
+	if (opts->mmap_pages != UINT_MAX || pages <= usual || !perf_cap__capable(CAP_IPC_LOCK))
+		return;
+
+	opts->mmap_pages = pages;
+	evlist__for_each_entry(evlist, evsel) {
+		evsel->core.attr.watermark = 1;
+		evsel->core.attr.wakeup_watermark = usual * page_size / 2;
+	}
+}
+
+int cpu_timer__configure(struct cpu_timer *timer, struct record_opts *opts)
 {
 	struct evsel *follower = evlist__findnew_tracking_event(timer->evlist,
 								/*system_wide=*/false);
@@ -76,7 +105,7 @@ int cpu_timer__configure(struct cpu_timer *timer, const struct record_opts *opts
 	follower->core.attr.context_switch = 1;
 	timer->keeps_switches = opts->record_switch_events;
 	perf_evlist__go_system_wide(evlist__core(timer->evlist), &timer->evsel->core);
-
+	enlarge_buffers(timer->evlist, opts);
 	if (target__has_task(&opts->target))
 		open_last(timer->evlist, timer->evsel);
 	return 0;

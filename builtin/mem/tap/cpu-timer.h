@@ -47,7 +47,7 @@ struct cpu_tenant {
 /* Whether the kernel permits it, and other programs would hardly notice. */
 bool cpu_timer__is_possible(const struct record_opts *opts, unsigned long long period);
 /* Moves @timer->evsel from the threads to the CPUs, before the events are configured. */
-int cpu_timer__configure(struct cpu_timer *timer, const struct record_opts *opts);
+int cpu_timer__configure(struct cpu_timer *timer, struct record_opts *opts);
 /* Once they are open. Returns 0 or a negative errno. */
 int cpu_timer__start(const struct cpu_timer *timer);
 /* To be called for each record of a buffer, in order. */

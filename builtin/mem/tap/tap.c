@@ -62,7 +62,7 @@ static bool wants_everything(struct evlist *evlist, const struct record_opts *op
 	       !opts->no_samples && !renames;
 }
 
-static int configure(struct evlist *evlist, const struct record_opts *opts, bool renames)
+static int configure(struct evlist *evlist, struct record_opts *opts, bool renames)
 {
 	struct evsel *first = evlist__first(evlist);
 

@@ -84,10 +84,14 @@ static void advise_on_children(const struct mem_user_time *time, struct paragrap
 }
 
 /* All the time of a process that no tick falls in is called user time, even that of its exec. */
-static bool is_beyond_rounding(const struct mem_user_time *time)
+static double overcount(const struct mem_user_time *time)
 {
-	return surely_missing(time) - (double)time->nr_processes * time->tick >
-	       TOLERANCE * time->user;
+	return (double)time->nr_processes * time->tick;
+}
+
+static bool is_beyond_overcount(const struct mem_user_time *time)
+{
+	return surely_missing(time) - overcount(time) > TOLERANCE * time->user;
 }
 
 static void advise_on_rest(const struct mem_user_time *time __maybe_unused, struct paragraph *p)
@@ -102,7 +106,7 @@ static const struct reason {
 } reasons[] = {
 	{ has_short_threads,	advise_on_threads },
 	{ has_left_out,		advise_on_children },
-	{ is_beyond_rounding,	advise_on_rest },
+	{ is_beyond_overcount,	advise_on_rest },
 };
 
 static const struct reason *find_reason(const struct mem_user_time *time)
@@ -129,8 +133,9 @@ void mem_user_time__describe(const struct mem_user_time *time, struct paragraph 
 	if (!reason)
 		return;
 
-	paragraph__addf(p, "The timer missed %.0f%% of the workload, which can hide sharing:",
-			100. * (time->user - time->sampled) / time->user);
+	paragraph__addf(p, "The timer missed %s%.0f%% of the workload, which can hide sharing:",
+			overcount(time) > TOLERANCE * time->user ? "up to " : "",
+			floor(100. * (time->user - time->sampled) / time->user));
 	paragraph__addf(p, " it sampled %.0f ms of the %.0f ms that the kernel counts as user time.",
 			(double)time->sampled / NSEC_PER_MSEC, (double)time->user / NSEC_PER_MSEC);
 	reason->advise(time, p);
