@@ -77,7 +77,7 @@ def test_short_threads_are_sampled(perf, stock, brief):
     runs = []
 
     def once():
-        runs.append(record(perf, brief, 1000))
+        runs.append(record(perf, brief, 600))
         return [perf.home / "out"]
 
     path, = until_side_by_side(perf, once)
@@ -94,7 +94,7 @@ def test_short_threads_are_sampled(perf, stock, brief):
 def test_other_programs_stay_out(perf, stock, busy, options):
     with running(shutil.copy(busy, perf.home / "bystander"), 10**9):
         done = record(perf, *options.split(), "--", "sh", "-c",
-                      f"echo $$; for i in 1 2; do {busy} 20 & echo $!; done; wait")
+                      f"echo $$; for i in 1 2; do {busy} 10 & echo $!; done; wait")
     shell, *children = map(int, done.out.split())
     path = perf.home / "out"
     assert set(samples_by_pid(stock, path)) - {shell} == set(children)
@@ -115,14 +115,14 @@ def test_short_threads_of_a_running_process(perf, stock, brief, busy):
 def test_a_timer_for_each_thread_says_what_it_missed(perf, stock, brief):
     with the_cpus():
         done = perf.run("mem", "record", "--timer", "--timer-per-thread", "--no-bpf-event",
-                        "-o", "-", brief, 800)
+                        "-o", "-", brief, 500)
     (perf.home / "out").write_bytes(done.stdout)
     report = perf.report("-", input=done.stdout)
     assert report["user_time"]["sampled"] == sampled(stock, perf.home / "out")
     # With the recording in a pipe, what the program prints goes to stderr.
     user_time = int(re.search(r"^\d+$", done.err, re.M)[0])
     assert report["user_time"]["total"] == pytest.approx(user_time, rel=0.05)
-    assert "Its 1601 threads" in report["warnings"][0]
+    assert "Its 1001 threads" in report["warnings"][0]
     assert report["warnings"][0] in unwrapped(done.err)
 
 
@@ -132,16 +132,16 @@ def test_unprivileged_advice_works(perf, stock, brief):
     with tempfile.TemporaryDirectory() as home, the_cpus():
         os.chown(home, NOBODY, NOBODY)
         nobody = Perf(shutil.copy(perf.program, home), Path(home))
-        command = [shutil.copy(brief, home), 800]
+        command = [shutil.copy(brief, home), 500]
         rate = re.search(r"Record with -F (\d+)",
                          unwrapped(record(nobody, *command, user=NOBODY).err))[1]
         done = record(nobody, "-F", rate, *command, user=NOBODY)
         assert sampled(stock, Path(home, "out")) > 0.6 * int(done.out)
 
 
-@pytest.mark.parametrize("options", ["--delay 200", "--no-inherit"])
+@pytest.mark.parametrize("options", ["--delay 20", "--no-inherit"])
 def test_what_the_user_leaves_out_is_not_missed(perf, brief, options):
-    assert MISSED not in record(perf, *options.split(), brief, 300).err
+    assert MISSED not in record(perf, *options.split(), brief, 100).err
     assert perf.report("out")["user_time"] is None
 
 

@@ -31,9 +31,10 @@ static bool process__read(struct process *process, pid_t pid)
 
 	/* The name comes before these fields, and can have any character in it. */
 	fields = strrchr(text, ')');
-	ok = fields && sscanf(fields, ") %c %d %*s %*s %*s %*s %*s %*s %*s %*s %*s %llu %llu %llu %llu",
-			      &process->state, &process->parent, &process->user, &process->system,
-			      &process->reaped_user, &process->reaped_system) == 6;
+	ok = fields &&
+	     sscanf(fields, ") %c %d %*s %*s %*s %*s %*s %*s %*s %*s %*s %llu %llu %llu %llu",
+		    &process->state, &process->parent, &process->user, &process->system,
+		    &process->reaped_user, &process->reaped_system) == 6;
 	free(text);
 	return ok;
 }

@@ -136,7 +136,8 @@ void mem_user_time__describe(const struct mem_user_time *time, struct paragraph 
 	paragraph__addf(p, "The timer missed %s%.0f%% of the workload, which can hide sharing:",
 			overcount(time) > TOLERANCE * time->user ? "up to " : "",
 			floor(100. * (time->user - time->sampled) / time->user));
-	paragraph__addf(p, " it sampled %.0f ms of the %.0f ms that the kernel counts as user time.",
+	paragraph__addf(p, " it sampled %.0f ms of the %.0f ms",
 			(double)time->sampled / NSEC_PER_MSEC, (double)time->user / NSEC_PER_MSEC);
+	paragraph__addf(p, " that the kernel counts as user time.");
 	reason->advise(time, p);
 }
