@@ -9,7 +9,7 @@ export BASE LINUX PREFIX DESTDIR RECORDINGS INTO JOBS TESTS RUNS SAMPLES SHAPES 
 .NOTPARALLEL:
 unexport MAKEFLAGS MFLAGS MAKELEVEL
 
-all: ## build build/perf
+all: ## build build/perf, and with a JDK its agent for Java
 	@scripts/build
 
 stock: ## build build/perf-stock: the same tree and flags without the series
@@ -67,7 +67,7 @@ series: ## write the series and its sets, with cover letters, to build/series fo
 	@scripts/series
 
 clean: ## remove objects and programs, and keep the source
-	@rm -rf build/obj build/*/obj build/*/*/obj build/perf build/perf-* build/*.deb
+	@rm -rf build/obj build/*/obj build/*/*/obj build/perf build/perf-* build/*.so build/*.deb
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' Makefile

@@ -34,6 +34,7 @@ else
 	perf=$top/build/perf-$base
 fi
 tree=$work/linux
+agent=$work/libperf-jvmti.so
 [ -d "$patches" ] || die "There is no series for BASE=$base."
 
 # In our own trees, the user's identity, hooks and options for git must not matter.

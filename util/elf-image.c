@@ -13,6 +13,7 @@
 
 #include "build-id.h"
 #include "debug.h"
+#include "dso-generated.h"
 #include "dso.h"
 #include "elf-image.h"
 #include "map.h"
@@ -65,9 +66,13 @@ static void add_file(const char *path, void *data)
 
 static void find_files(struct elf_image *image, struct dso *dso)
 {
+	struct dso_generated *generated = dso__generated(dso);
 	char path[PATH_MAX];
 
-	if (!dso__kernel(dso)) {
+	if (generated) {
+		image->files[0] = elf_memory(generated->elf, generated->elf_size);
+		image->nr_files = !!image->files[0];
+	} else if (!dso__kernel(dso)) {
 		dso__visit_files(dso, add_file, image);
 	} else if (dso__binary_type(dso) == DSO_BINARY_TYPE__VMLINUX) {
 		add_file(dso__long_name(dso), image);

@@ -316,6 +316,8 @@ static int json_warnings(struct json *json, const struct c2c_report *report)
 	if (mem_recording__is_timer(&session->rec))
 		mem_timer__describe_remedy(&session->rec, &p);
 	json_paragraph(json, &p);
+	mem_jit__describe_gaps(&session->rec, &p);
+	json_paragraph(json, &p);
 	json__close(json, ']');
 
 	json__open(json, "notes", '[');

@@ -224,6 +224,8 @@ void c2c_session__advise(const struct c2c_session *session, const struct c2c_mod
 	} else if (session->display->needs_shared ? !has_address(session) :
 		   mem_recording__is_timer(&session->rec) && !totals->load && !totals->store) {
 		paragraph__addf(&p, "Nothing to list: no sample has an address.");
+	} else if (mem_recording__is_timer(&session->rec) && mem_jit__has_gaps(&session->rec)) {
+		paragraph__addf(&p, "Nothing to list in the code that is known.");
 	} else if (session->display->needs_shared) {
 		paragraph__addf(&p, "Nothing to list: in %" PRIu64 " samples, no line is",
 				totals->nr_entries);

@@ -18,6 +18,7 @@
 #include "util/mem/decode/insn.h"
 #include "util/mem/sampler.h"
 #include "util/option-peek.h"
+#include "util/pmu.h"
 #include "util/record.h"
 
 /* An interrupt is dear in a virtual machine. Not round, to keep out of step with the program. */
@@ -27,9 +28,14 @@
 /* For --first-touch. The page size tells a fault that finds no page from any other. */
 #define FAULT_EVENT	"--event=page-faults/period=1/"
 #define FAULT_FIELD	"--data-page-size"
+/* Runtimes put the times of this clock into their jitdumps. */
+#define JIT_CLOCK	"--clockid=monotonic"
 
 /* The options of perf record that bear on ours. */
-enum { GIVEN_EVENT, GIVEN_FREQ, GIVEN_COUNT, GIVEN_REGS, GIVEN_QUIET, GIVEN_KERNEL, NR_GIVEN };
+enum {
+	GIVEN_EVENT, GIVEN_FREQ, GIVEN_COUNT, GIVEN_REGS, GIVEN_QUIET, GIVEN_KERNEL, GIVEN_CLOCK,
+	NR_GIVEN
+};
 
 static const char * const given_names[NR_GIVEN + 1] = {
 	[GIVEN_EVENT]	= "event",
@@ -38,6 +44,7 @@ static const char * const given_names[NR_GIVEN + 1] = {
 	[GIVEN_REGS]	= "user-regs",
 	[GIVEN_QUIET]	= "quiet",
 	[GIVEN_KERNEL]	= "all-kernel",
+	[GIVEN_CLOCK]	= "clockid",
 };
 
 static int note_options(struct mem_record *record)
@@ -167,6 +174,8 @@ static const char **timer_args(const struct mem_record *record, int *argc)
 		*next++ = FAULT_EVENT "u";
 		*next++ = FAULT_FIELD;
 	}
+	if (!has(record, GIVEN_CLOCK))
+		*next++ = JIT_CLOCK;
 	if (!has(record, GIVEN_REGS))
 		*next++ = mem_arch__find(EM_HOST)->user_regs;
 	if (!has(record, GIVEN_FREQ) && !has(record, GIVEN_COUNT))
@@ -214,22 +223,25 @@ bool mem_record__is_extra(const struct evsel *evsel)
 	return added_faults && mem_sampler__is_fault(evsel);
 }
 
-static int run_hardware(const struct mem_record *record, int argc, const char **argv)
+static int run_hardware(struct mem_record *record, int argc, const char **argv)
 {
 	int nr_own = argc - record->argc, ret;
 	const char **args, **next;
 
-	if (!record->first_touch)
-		return run(record, argc, argv);
-
-	args = calloc(MAX_OWN_ARGS + argc, sizeof(*args));
+	args = note_options(record) ? NULL : calloc(MAX_OWN_ARGS + argc, sizeof(*args));
 	if (!args)
 		return -ENOMEM;
 
-	added_faults = true;
+	added_faults = record->first_touch;
 	next = mempcpy(args, argv, nr_own * sizeof(*args));
-	*next++ = FAULT_EVENT;
-	*next++ = FAULT_FIELD;
+	if (record->first_touch) {
+		*next++ = FAULT_EVENT;
+		*next++ = FAULT_FIELD;
+	}
+	/* The times in a hardware trace, such as Arm SPE's, convert only to perf's own clock. */
+	if (!has(record, GIVEN_CLOCK) && !has(record, GIVEN_EVENT) &&
+	    !perf_mem_events_find_pmu()->auxtrace)
+		*next++ = JIT_CLOCK;
 	memcpy(next, argv + nr_own, record->argc * sizeof(*args));
 
 	ret = run(record, next - args + record->argc, args);
@@ -275,8 +287,7 @@ int mem_record__hardware(struct mem_record *record, int argc, const char **argv)
 		dup2(output, STDOUT_FILENO);
 	close(output);
 
-	if (!record__opened_nothing || note_options(record) || !may_use_timer(record) ||
-	    !timer_can_work(record))
+	if (!record__opened_nothing || !may_use_timer(record) || !timer_can_work(record))
 		return ret;
 
 	announce(record, "the memory events were refused");

@@ -100,6 +100,7 @@ void data_snippet__read(struct data_snippet *snippet, const struct data_code *co
 			const struct data_frame *frame, time_t as_of)
 {
 	struct data_text text = { .bytes = NULL };
+	struct data_dwarf *dwarf;
 	struct stat st;
 	int fd = code->image ? open_source(frame->path, &st) : -1;
 
@@ -107,9 +108,11 @@ void data_snippet__read(struct data_snippet *snippet, const struct data_code *co
 	if (fd < 0)
 		return;
 
+	/* Generated code has lines without DWARF, and so nothing to check the text against. */
+	dwarf = data_image__dwarf(code->image);
 	if (text__read(&text, fd, st.st_size))
-		snippet->fit = data_dwarf__fit(data_image__dwarf(code->image), code->addr,
-					       frame->path, &text);
+		snippet->fit = dwarf ? data_dwarf__fit(dwarf, code->addr, frame->path, &text) :
+				       DATA_FIT_UNCHECKED;
 
 	/* The line of an inlined call need not be in the line table. */
 	if (snippet->fit <= DATA_FIT_UNCHECKED && (size_t)frame->line > text.nr_lines)

@@ -12,6 +12,7 @@
 #include "data/symbols.h"
 #include "data/system.h"
 #include "debug.h"
+#include "dso-generated.h"
 #include "dso.h"
 #include "map.h"
 #include "mem/resolver.h"
@@ -69,6 +70,16 @@ static char *perf_srcline(const struct mem_site *site)
 	return NULL;
 }
 
+static size_t generated_frame(const struct mem_site *site, struct data_frame *frame)
+{
+	const struct generated_line *line = dso__generated_line(map__dso(site->function->map),
+								site->al_addr);
+
+	if (line)
+		*frame = (struct data_frame) { .path = strdup(line->path), .line = line->number };
+	return !!line;
+}
+
 static char *code_name(const struct mem_site *site, const struct data_frame *outermost,
 		       const struct data_code *code)
 {
@@ -109,6 +120,8 @@ static struct data_source *source__new(struct data_sources *sources, const struc
 
 	if (code.image)
 		nr = data_dwarf__frames(data_image__dwarf(code.image), code.addr, frames);
+	if (!nr && map)
+		nr = generated_frame(site, frames);
 	if (!nr && map && !sources->no_lines)
 		frames[0].srcline = perf_srcline(site);
 

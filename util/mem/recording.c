@@ -118,6 +118,11 @@ static noinline void debug_allocation(struct mem_recording *rec, const struct pe
 			  allocation->id);
 }
 
+static int map_generated_code(struct mem_recording *rec, struct perf_sample *sample)
+{
+	return unlikely(rec->jit.in_use) ? mem_jit__map(rec, sample) : 0;
+}
+
 static int process_sample(const struct perf_tool *tool, union perf_event *event __maybe_unused,
 			  struct perf_sample *sample, struct machine *machine __maybe_unused)
 {
@@ -138,7 +143,7 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 
 	is_fault = rec->has_faults && mem_sampler__is_fault(sample->evsel);
 	if (is_fault && rec->fault)
-		return rec->fault(rec, sample);
+		return map_generated_code(rec, sample) ?: rec->fault(rec, sample);
 
 	known_cpu = sample->cpu < (u32)rec->topology.nr_cpus;
 	rec->nr_samples++;
@@ -162,6 +167,9 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 	if (rec->ranges && perf_time__ranges_skip_sample(rec->ranges, rec->nr_ranges, sample->time))
 		return 0;
 
+	if (map_generated_code(rec, sample))
+		return -ENOMEM;
+
 	access.task = mem_resolver__task(&rec->resolver, sample);
 	if (!access.task)
 		return -ENOMEM;
@@ -179,6 +187,10 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 		return -ENOMEM;
 	if (access.function->filtered & USER_FILTERS)
 		return 0;
+
+	if (unlikely(rec->jit.in_use) && !is_fault &&
+	    mem_jit__count(&rec->jit, access.task, access.function))
+		return -ENOMEM;
 
 	if (mem_heap__resolve(&rec->heap, &rec->resolver, sample->time))
 		return -ENOMEM;
@@ -229,7 +241,8 @@ int mem_recording__sideband(const struct perf_tool *tool, union perf_event *even
 
 	err = mem_stacks__note_event(&rec->stacks, event, sample->time) ?:
 	      machine__process_event(machine, event, sample) ?:
-	      mem_resolver__note_mmap(&rec->resolver, event);
+	      mem_resolver__note_mmap(&rec->resolver, event) ?:
+	      mem_jit__note_event(rec, event, sample->time);
 
 	kernel = machine__kernel_map(machine);
 	if (kernel && sample->cpumode == PERF_RECORD_MISC_KERNEL)
@@ -241,7 +254,10 @@ int mem_recording__sideband(const struct perf_tool *tool, union perf_event *even
 static int process_exit(const struct perf_tool *tool, union perf_event *event,
 			struct perf_sample *sample, struct machine *machine __maybe_unused)
 {
-	return mem_stacks__note_event(&tool__recording(tool)->stacks, event, sample->time);
+	struct mem_recording *rec = tool__recording(tool);
+
+	return mem_stacks__note_event(&rec->stacks, event, sample->time) ?:
+	       mem_jit__note_event(rec, event, sample->time);
 }
 
 static int process_ksymbol(const struct perf_tool *tool, union perf_event *event,
@@ -411,6 +427,15 @@ static void conclude_timer(const struct mem_recording *rec, FILE *fp)
 	paragraph__exit(&p);
 }
 
+static void conclude_jit(const struct mem_recording *rec, FILE *fp)
+{
+	struct paragraph p = { .fp = fp };
+
+	mem_jit__describe_gaps(rec, &p);
+	paragraph__print(&p, 0, 2);
+	paragraph__exit(&p);
+}
+
 void mem_recording__advise(const struct mem_recording *rec, FILE *fp)
 {
 	u64 lost = mem_recording__lost(rec);
@@ -428,6 +453,8 @@ void mem_recording__advise(const struct mem_recording *rec, FILE *fp)
 			path, rec->has_addr ? "" : "data addresses (addr)",
 			rec->has_addr || rec->has_data_src ? "" : " and no ",
 			rec->has_data_src ? "" : "data source (data_src)");
+
+	conclude_jit(rec, fp);
 
 	if (lost)
 		fprintf(fp, "%s lost %" PRIu64 " samples (%.2f%%) while it was recorded.\n",
@@ -451,6 +478,7 @@ void mem_recording__exit(struct mem_recording *rec)
 	mem_code__exit(&rec->code);
 	mem_stacks__exit(&rec->stacks);
 	mem_resolver__exit(&rec->resolver);
+	mem_jit__exit(&rec->jit);
 	mem_topology__exit(&rec->topology);
 	u64_table__free_values(&rec->parsers);
 	zfree(&rec->ranges);

@@ -24,6 +24,7 @@
 #include "decomp-release.h"
 #include "mem/decode/code.h"
 #include "mem/heap.h"
+#include "mem/jit.h"
 #include "mem/kernel.h"
 #include "mem/resolver.h"
 #include "mem/sampler.h"
@@ -64,6 +65,7 @@ struct mem_filter {
  * @sampler: the kind of event, likewise
  * @code: the recorded binaries
  * @heap: the allocations, if they were recorded
+ * @jit: the code that was generated at run time
  * @stacks: those of the threads
  * @kernel: its layout
  * @nr_samples: before the filters
@@ -90,6 +92,7 @@ struct mem_recording {
 	const struct mem_sampler *sampler;
 	struct mem_code		 code;
 	struct mem_heap		 heap;
+	struct mem_jit		 jit;
 	struct mem_stacks	 stacks;
 	struct mem_kernel	 kernel;
 	u64			 nr_samples;

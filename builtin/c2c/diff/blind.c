@@ -72,6 +72,7 @@ static bool check_decoding(const struct side *side, struct paragraph *p)
 	if (p->text.len == len && share >= MAX_UNDECODED) {
 		paragraph__addf(p, "%.0f%% of the samples are in generated code,", share);
 		paragraph__addf(p, " or in code that cannot be decoded, and have no address.");
+		mem_jit__describe_gaps(side->rec, p);
 	}
 	return true;
 }
