@@ -21,6 +21,7 @@
 static const char * const suffixes[] = {
 	"c", "h", "cc", "hh", "cpp", "hpp", "cxx", "hxx", "c++", "h++", "tcc", "inc", "inl", "ipp",
 	"cu", "m", "mm", "s", "asm", "rs", "go", "zig", "d", "swift", "f", "f90", "adb", "ads",
+	"js", "mjs", "cjs",
 };
 
 static bool has_source_suffix(const char *path)

@@ -19,6 +19,7 @@
 #include "path.h"
 #include "session.h"
 #include "symbol.h"
+#include "util.h"
 
 #define NEVER		(~0ULL)
 /* A value of 0 cannot be put into a table, and no record is at this offset. */

@@ -21,9 +21,9 @@
 #include "mem/jit/process.h"
 #include "mem/jit/runtime.h"
 #include "mem/recording.h"
-#include "path.h"
 #include "string2.h"
 #include "thread.h"
+#include "util.h"
 
 static struct jit_process *find_process(const struct mem_jit *jit, pid_t pid)
 {

@@ -15,6 +15,7 @@
 #include "path.h"
 #include "string2.h"
 #include "symbol.h"
+#include "util.h"
 
 #define JAVA_AGENT	"libperf-jvmti.so"
 /* V8 fills the reserved word of the header with this. */
