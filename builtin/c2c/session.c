@@ -181,11 +181,12 @@ static bool is_on_heap(const struct c2c_group *group)
 {
 	struct data_object *object = group->main ? group->main->data.object : NULL;
 
-	if (group->main && group->main->typing.type &&
-	    group->main->typing.type->language == DATA_GO)
+	/* Such programs do not get their objects from malloc(). */
+	if (!object || mem_region__is_generated(group->main->site->function->region) ||
+	    (group->main->typing.type && group->main->typing.type->language == DATA_GO))
 		return false;
 
-	return object && object->pid >= 0 && !group->main->data.program &&
+	return object->pid >= 0 && !group->main->data.program &&
 	       (object->kind >= DATA_ANONYMOUS || !strcmp(data_object__name(object), "[heap]"));
 }
 

@@ -17,6 +17,7 @@
 
 struct mem_function;
 struct mem_recording;
+struct mem_region;
 struct mem_task;
 struct paragraph;
 struct perf_sample;
@@ -43,6 +44,9 @@ int mem_jit__map(struct mem_recording *rec, struct perf_sample *sample);
 /* Counts a sample that has passed the filters, if it is in generated code that is not known. */
 int mem_jit__count(struct mem_jit *jit, const struct mem_task *task,
 		   const struct mem_function *function);
+
+/* Whether code in @region was generated at run time, be it known or not. */
+bool mem_region__is_generated(const struct mem_region *region);
 
 /* Whether enough samples are in generated code that is not known to hide something. */
 bool mem_jit__has_gaps(const struct mem_recording *rec);

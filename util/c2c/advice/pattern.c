@@ -6,6 +6,7 @@
 #include "c2c/advice/pattern.h"
 #include "c2c/advice/phrase.h"
 #include "c2c/model.h"
+#include "mem/jit.h"
 #include "paragraph.h"
 #include "string2.h"
 
@@ -142,6 +143,9 @@ static const char *aligner(const struct teller *t, char *buf, size_t size)
 
 	if (access->site->function->level == 'k')
 		return "____cacheline_aligned";
+	/* A runtime places its objects as it likes. */
+	if (mem_region__is_generated(access->site->function->region))
+		return "unused fields or elements";
 
 	scnprintf(buf, size, "%s%" PRIu64 "%s", forms[language][0], t->line->extent.size,
 		  forms[language][1]);

@@ -18,6 +18,7 @@
 #include "maps.h"
 #include "mem/jit/dump.h"
 #include "mem/jit/image.h"
+#include "mem/jit/injected.h"
 #include "mem/jit/process.h"
 #include "mem/jit/runtime.h"
 #include "mem/recording.h"
@@ -108,8 +109,10 @@ int mem_jit__note_event(struct mem_recording *rec, const union perf_event *event
 		return misc & PERF_RECORD_MISC_MMAP_DATA ? 0 :
 		       note_code(rec, event->mmap.pid, event->mmap.filename, time);
 	case PERF_RECORD_MMAP2:
-		return event->mmap2.prot & PROT_EXEC ?
-		       note_code(rec, event->mmap2.pid, event->mmap2.filename, time) : 0;
+		if (!(event->mmap2.prot & PROT_EXEC))
+			return 0;
+		jit_injected__note_mmap(rec->resolver.machine, &event->mmap2);
+		return note_code(rec, event->mmap2.pid, event->mmap2.filename, time);
 	case PERF_RECORD_COMM:
 		if (misc & PERF_RECORD_MISC_COMM_EXEC)
 			close_dumps(&rec->jit, event->comm.pid, /*is_over=*/true);
@@ -127,7 +130,7 @@ int mem_jit__note_event(struct mem_recording *rec, const union perf_event *event
 }
 
 /* V8 also lists code that is in its own file, of which that file tells more. */
-static bool is_generated(const struct mem_region *region)
+bool mem_region__is_generated(const struct mem_region *region)
 {
 	struct dso *dso = region->map ? map__dso(region->map) : NULL;
 
@@ -167,7 +170,7 @@ static int map_address(struct mem_recording *rec, struct perf_sample *sample)
 	struct map *map = NULL;
 	int err;
 
-	if (!region || !is_generated(region))
+	if (!region || !mem_region__is_generated(region))
 		return region ? 0 : -ENOMEM;
 
 	err = find_map(&rec->jit, task->pid, sample, &map);
@@ -214,7 +217,7 @@ int mem_jit__count(struct mem_jit *jit, const struct mem_task *task,
 	struct jit_process *process;
 	bool is_known;
 
-	if (!is_generated(function->region))
+	if (!mem_region__is_generated(function->region))
 		return 0;
 
 	process = findnew_process(jit, task->pid);
