@@ -41,6 +41,7 @@ class Event:
     freq: bool = False
     branch_sample_type: int = 0
     regs: tuple = ()
+    clockid: int | None = None
 
 
 def timer_events(sample_type=TIMER_RECORD, regs=tuple(X86_REGS), **options):
@@ -181,12 +182,13 @@ class Recording:
 
     def attr(self, event):
         # Bit fields start at the other end of the word on a big-endian machine.
-        bits = [18] + [10] * event.freq  # sample_id_all, freq
+        # They are sample_id_all, freq and use_clockid.
+        bits = [18] + [10] * event.freq + [25] * (event.clockid is not None)
         flags = sum(1 << (bit if self.order == "<" else 63 - bit) for bit in bits)
-        return self.pack(f"IIQQQQQIIQQQQ{self.attr_size - 88}x", event.type, self.attr_size,
+        return self.pack(f"IIQQQQQIIQQQQ4xi{self.attr_size - 96}x", event.type, self.attr_size,
                          event.config, event.period, event.sample_type, event.read_format, flags,
                          0, 0, event.config1, 0, event.branch_sample_type,
-                         sum(1 << X86_REGS[r] for r in event.regs))
+                         sum(1 << X86_REGS[r] for r in event.regs), event.clockid or 0)
 
     def string(self, text):
         return self.pack("I", len(padded(text, 64))) + padded(text, 64)

@@ -21,6 +21,9 @@ def works(root, home, counters):
     rec = counting(counters, steps=0)
     rec.sample(program.load(rec, 100, 1 << 40) + program.symbols["net::box"], 0)
     assert perf.column(rec, "data_name") == ["net::box.value"]
+    if shutil.which("javac"):
+        assert perf.run("--exec-path").out.strip().endswith("/lib/perfmem")
+        assert b"Agent_OnLoad" in (root / "lib/perfmem/libperf-jvmti.so").read_bytes()
     assert "libslang: [ on  ]" in perf.run("version", "--build-options").out
     if os.uname().machine == "x86_64":
         assert b"mem_load_retired.l3_miss" in (root / "bin/perfmem").read_bytes()

@@ -56,7 +56,7 @@ static bool read_name(struct table *table, const char *name, bool is_first, bool
 	if (is_first && is_garbled && name + len < table->end && !name[len])
 		table->garbled_script = name;
 
-	if (table->garbled_script && name + len < table->end &&
+	if (table->garbled_script && (is_last ? name + len < table->end : name + len == end) &&
 	    !memcmp(name, table->garbled_script, len + 1))
 		table->path = table->script;
 	else if (is_garbled)

@@ -19,7 +19,8 @@ enum { JIT_JAVA, JIT_NODE, JIT_OTHER, JIT_NR_RUNTIMES };
  * @wrote: tells whether a dump is one of its own
  * @function_name: allocates the name to show, and in @script any source file that @name tells
  * @line_bias: it adds this to the address of each source line
- * @lines_give_ends: the address of a line is where its code ends, and not where it starts
+ * @lines_give_ends: the address of a line is where its code ends, and not where it starts.
+ *	Of several lines at one address the first then has the code.
  */
 struct jit_runtime {
 	const char	*files[3];
