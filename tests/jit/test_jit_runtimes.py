@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PERF
+from harness import PERF, fake_pmus
 from overlap import share_side_by_side, the_cpus
 from program import SOURCES
 
@@ -90,3 +90,10 @@ def test_node_with_allocations(perf, node):
 def test_the_clock(perf, stock, options, clockid):
     events = stock.run("evlist", "-v", "-i", perf.timer(*options, "true")).out
     assert set(re.findall(r"\bclockid: (\d+)", events)) == {clockid}
+
+
+def test_the_clock_of_the_memory_events(perf):
+    """The kernel refuses them here, so -vv shows what was asked of it."""
+    fake_pmus(perf, refused=True)
+    said = perf.run("c2c", "record", "--no-timer", "-o", "out", "--", "-vv", "true", ok=False).err
+    assert re.search(r"type +9999.*\n(  .*\n)*  clockid +1\n", said)

@@ -77,7 +77,7 @@ static enum jit_gap try_file(struct jit_dump *dump, const char *path)
 
 	dump->reader = jit_reader__open(dump->session, path, &header);
 	if (!dump->reader)
-		return errno == ENOSYS ? JIT_GAP_NO_READER :
+		return errno == EOPNOTSUPP ? JIT_GAP_NO_READER :
 		       errno == EACCES ? JIT_GAP_MISSING : JIT_GAP_DAMAGED;
 
 	first = jit_reader__read(dump->reader, &at);

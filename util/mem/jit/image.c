@@ -13,6 +13,7 @@
 #include "mem/jit/image.h"
 #include "mem/jit/runtime.h"
 #include "symbol.h"
+#include "util.h"
 
 /* The name is the same in every run, and its bracket keeps perf from looking for a file. */
 #define DSO_NAME "[jit]"
@@ -31,8 +32,7 @@ static int make_elf(struct dso_generated *generated, const struct jr_code_load *
 		.file = {
 			.e_ident = {
 				ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64,
-				__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? ELFDATA2MSB : ELFDATA2LSB,
-				EV_CURRENT,
+				host_is_bigendian() ? ELFDATA2MSB : ELFDATA2LSB, EV_CURRENT,
 			},
 			.e_type		= ET_DYN,
 			.e_machine	= e_machine,
