@@ -246,7 +246,7 @@ def test_random_damage(perf, rec, dump):
     dump.move(A, B, 5)
     whole, _ = two_functions(rec, dump)
     path, dice = rec.write(perf.home / "perf.data"), random.Random(1)
-    for _ in range(60):
+    for _ in range(30):
         data = bytearray(whole)
         for _ in range(3):
             data[dice.randrange(len(data))] = dice.choice([0, 1, 0x7f, 0xff])

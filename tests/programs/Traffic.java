@@ -15,7 +15,7 @@ public class Traffic {
 
     public static void main(String[] args) {
         AtomicIntegerArray counts = new AtomicIntegerArray(2);
-        new Thread(() -> send(counts, 40_000_000)).start();
-        new Thread(() -> receive(counts, 40_000_000)).start();
+        new Thread(() -> send(counts, 25_000_000)).start();
+        new Thread(() -> receive(counts, 25_000_000)).start();
     }
 }

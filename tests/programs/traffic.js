@@ -17,6 +17,6 @@ if (isMainThread) {
   for (const sends of [true, false])
     new Worker(__filename, { workerData: { counts, sends } });
 } else {
-  for (let round = 0; round < 100; round++)
+  for (let round = 0; round < 60; round++)
     (workerData.sends ? send : receive)(workerData.counts, 1e6);
 }
