@@ -182,11 +182,12 @@ static bool is_on_heap(const struct c2c_group *group)
 {
 	struct data_object *object = group->main ? group->main->data.object : NULL;
 
-	if (group->main && group->main->typing.type &&
-	    group->main->typing.type->language == DATA_GO)
+	/* Such programs do not get their objects from malloc(). */
+	if (!object || mem_region__is_generated(group->main->site->function->region) ||
+	    (group->main->typing.type && group->main->typing.type->language == DATA_GO))
 		return false;
 
-	return object && object->pid >= 0 && !group->main->data.program &&
+	return object->pid >= 0 && !group->main->data.program &&
 	       (object->kind >= DATA_ANONYMOUS || !strcmp(data_object__name(object), "[heap]"));
 }
 
@@ -227,6 +228,8 @@ void c2c_session__advise(const struct c2c_session *session, const struct c2c_mod
 	} else if ((session->display->needs_shared || mem_recording__is_timer(&session->rec)) &&
 		   !has_address(session)) {
 		paragraph__addf(&p, "Nothing to list: no sample has an address.");
+	} else if (mem_recording__is_timer(&session->rec) && mem_jit__has_gaps(&session->rec)) {
+		paragraph__addf(&p, "Nothing to list in the code that is known.");
 	} else if (session->display->needs_shared) {
 		paragraph__addf(&p, "Nothing to list: in %" PRIu64 " samples, no line is",
 				totals->nr_entries);

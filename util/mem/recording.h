@@ -25,6 +25,7 @@
 #include "mem/decode/code.h"
 #include "mem/decode/tls.h"
 #include "mem/heap.h"
+#include "mem/jit.h"
 #include "mem/kernel.h"
 #include "mem/quality/user-time.h"
 #include "mem/resolver.h"
@@ -72,6 +73,7 @@ struct mem_filter {
  * @sampler: the kind of the recording as a whole, likewise
  * @code: the recorded binaries
  * @heap: the allocations, if they were recorded
+ * @jit: the code that was generated at run time
  * @stacks: those of the threads
  * @tls: and their thread-local data
  * @kernel: its layout
@@ -101,6 +103,7 @@ struct mem_recording {
 	const struct mem_sampler *sampler;
 	struct mem_code		 code;
 	struct mem_heap		 heap;
+	struct mem_jit		 jit;
 	struct mem_stacks	 stacks;
 	struct mem_tls		 tls;
 	struct mem_kernel	 kernel;
