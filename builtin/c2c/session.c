@@ -89,6 +89,7 @@ int c2c_session__open(struct c2c_session *session, const char *path,
 	mem_log__init(&session->log, &session->rec);
 	session->rec.begin = begin;
 	session->rec.fault = add_fault;
+	session->rec.folds_recorder = true;
 	session->rec.filter = request->filter;
 	session->request = request;
 

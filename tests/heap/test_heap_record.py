@@ -10,10 +10,10 @@ from collections import namedtuple
 
 import pytest
 
-import allocations
 import synthetic as s
 from allocations import BY_MALLOC, BY_MMAP, BY_NEW, NEVER
 from drivers import L1
+from heap_runs import record, stored
 from program import Program, output
 from harness import fake_pmus
 
@@ -39,15 +39,6 @@ def program(tmp_path_factory):
 def needs_perf_events(perf, request):
     if "program" in request.fixturenames:
         perf.record("-N", "--no-bpf-event", "-e", "cpu-clock:u", "true")
-
-
-def record(perf, *args, tool="c2c", **options):
-    return perf.run(tool, "record", "--heap", "--timer", "-o", "heap.data", "--", "-N",
-                    "--no-bpf-event", "-F", 5000, *args, **options)
-
-
-def stored(perf):
-    return allocations.read(perf.home / "heap.data")
 
 
 def matches(perf, out):
@@ -157,7 +148,7 @@ def test_options_of_perf_record(perf, program, options):
 def test_fallback_from_refused_events(perf, program, tool):
     fake_pmus(perf, refused=True)
     done = perf.run(tool, "record", "--heap", "-o", "heap.data", "--", "-N", "--no-bpf-event",
-                    "sh", "-c", f"echo $LD_PRELOAD >&2; {program} killed; true")
+                    "sh", "-c", f"cat /proc/$$/environ >&2; {program} killed; true")
     assert "refused" in done.err and done.err.count("libperf-heap") == 1
     assert set(matches(perf, done.out)) == {"killed"}
 
@@ -254,3 +245,15 @@ def test_damage(perf, offset, value, message):
     (perf.home / "damaged").write_bytes(data)
     done = perf.dump("damaged")
     assert re.search(f"Ignoring the allocations.*{message}", done.err) and "0x" in done.out
+
+
+@pytest.mark.parametrize("offset, message", [
+    (-16, "the allocations in two.lines: their"), (-24, "two.lines has no allocations after")])
+def test_a_newline_in_the_name_splits_no_message(perf, offset, message):
+    rec = s.Recording()
+    rec.allocation(100, 0x1000, 8, [0x401000])
+    rec.sample(0x1000, L1)
+    data = bytearray(rec.bytes())
+    data[offset] = 2
+    (perf.home / "two\nlines").write_bytes(data)
+    assert message in perf.dump("two\nlines").err

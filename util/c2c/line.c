@@ -274,7 +274,9 @@ int c2c_line__judge(struct c2c_group *group, const struct c2c_model *model)
 	if (c2c_contest__judge(&line->contest, &line->verdict))
 		return -ENOMEM;
 
-	if (model->log->has_shared && !line->contest.hitms)
+	if (mem_sample__region(&group->first)->is_recorder)
+		line->verdict = (struct c2c_verdict) { C2C_SHARING_NONE, C2C_RECORDER, 0 };
+	else if (model->log->has_shared && !line->contest.hitms)
 		c2c_verdict__confirm(&line->verdict, &line->contest, model->log->is_blind);
 
 	line->is_pair = c2c_sharing__has_false(line->verdict.sharing) &&

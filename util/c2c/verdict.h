@@ -31,6 +31,7 @@ enum c2c_ground {
 	C2C_ONE_THREAD,
 	C2C_ONLY_READ,
 	C2C_IN_TURNS,
+	C2C_RECORDER,
 	C2C_NR_GROUNDS,
 };
 

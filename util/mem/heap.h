@@ -72,7 +72,7 @@ static inline const struct mem_allocation *mem_heap__find(struct mem_heap *heap,
 }
 
 /* The rest is for struct mem_recording. Damage is no error: it is reported, and ignored. */
-int mem_heap__read(struct mem_heap *heap, struct perf_data *data);
+int mem_heap__read(struct mem_heap *heap, struct perf_data *data, const char *name);
 int __mem_heap__resolve(struct mem_heap *heap, struct mem_resolver *resolver, u64 time);
 void mem_heap__exit(struct mem_heap *heap);
 

@@ -159,7 +159,8 @@ static int add_sample(struct mem_recording *rec, const struct mem_access *access
 		return chain;
 
 	log->pending[MEM_TIME][i]	= sample->time;
-	log->pending[MEM_ADDR][i]	= sample->addr;
+	/* Without addresses, the cost of recording is one line and one page. */
+	log->pending[MEM_ADDR][i]	= region->is_recorder ? 0 : sample->addr;
 	log->pending[MEM_PHYS_ADDR][i]	= sample->phys_addr;
 	log->pending[MEM_PAGE_SIZE][i]	= sample->data_page_size;
 	log->pending[MEM_WEIGHT][i]	= sample->weight;

@@ -105,7 +105,7 @@ static int begin(struct mem_recording *rec)
 		pr_err("--all-user and --all-kernel together leave no sample.\n");
 		err = -EINVAL;
 	}
-	return err ?: mem_heap__read(&rec->heap, &rec->data) ?: rec->begin(rec);
+	return err ?: mem_heap__read(&rec->heap, &rec->data, rec->name) ?: rec->begin(rec);
 }
 
 static noinline void debug_allocation(struct mem_recording *rec, const struct perf_sample *sample)
@@ -116,6 +116,20 @@ static noinline void debug_allocation(struct mem_recording *rec, const struct pe
 	if (allocation)
 		pr_debug2("The sample at time %" PRIu64 " is in allocation %u\n", sample->time,
 			  allocation->id);
+}
+
+/* All of the library's time is the cost of recording, also where a timer found no access. */
+static int fold_recorder(struct mem_recording *rec, struct mem_access *access)
+{
+	if (access->cause != MEM_ATTRIBUTED) {
+		access->cause = MEM_ATTRIBUTED;
+		access->not_memory = true;
+		/* Any address but 0 leads to the recorder's region. */
+		access->sample->addr = access->sample->ip;
+	}
+	access->sample->ip = 0;
+	access->function = mem_resolver__recorder(&rec->resolver, access->task);
+	return access->function ? 0 : -ENOMEM;
 }
 
 static int process_sample(const struct perf_tool *tool, union perf_event *event __maybe_unused,
@@ -184,6 +198,9 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 		return -ENOMEM;
 	if (verbose > 1)
 		debug_allocation(rec, sample);
+	if (unlikely(access.function->is_recorder) && rec->folds_recorder &&
+	    fold_recorder(rec, &access))
+		return -ENOMEM;
 
 	rec->causes[access.cause] += !is_fault;
 	return rec->sample(rec, &access);

@@ -50,12 +50,13 @@ struct mem_filter {
 
 /**
  * struct mem_recording - A recording while and after it is read
- * @tool: the caller may set more handlers in it, and sets the next five
+ * @tool: the caller may set more handlers in it, and sets the next six
  * @filter: which samples to pass on
  * @begin: called with the header known: on opening a file, or at a pipe's first sample
  * @sample: called for each access
  * @fault: if set, gets the page faults of a recording that @has_faults instead, unfiltered
  * @consumer: for @sample
+ * @folds_recorder: all samples in the library of --heap are to have one site
  * @session: perf's
  * @data: its input
  * @name: the path of that, made safe for a message, or NULL if it has none
@@ -81,6 +82,7 @@ struct mem_recording {
 					  const struct mem_access *access);
 	int			(*fault)(struct mem_recording *rec, struct perf_sample *sample);
 	void			*consumer;
+	bool			 folds_recorder;
 
 	struct perf_session	*session;
 	struct perf_data	 data;

@@ -302,6 +302,8 @@ static struct mem_function *findnew_function(struct mem_resolver *resolver,
 		.id		= resolver->functions.nr - 1,
 		.filtered	= al.filtered & ~(1 << HIST_FILTER__THREAD),
 		.level		= al.level,
+		.is_recorder	= al.map && strstarts(dso__short_name(map__dso(al.map)),
+						      MEM_RECORDER_FILE),
 	};
 	if (u64_table__set_ptr(&region->functions, first, function))
 		function = NULL;
@@ -395,12 +397,56 @@ static struct mem_region *findnew_unmapped(struct mem_resolver *resolver, struct
 	return region;
 }
 
+struct mem_function *mem_resolver__recorder(struct mem_resolver *resolver, struct mem_task *task)
+{
+	struct mem_function *function = NULL;
+	struct mem_region *region = NULL;
+	struct dso *dso;
+	struct map *map;
+
+	if (resolver->recorder)
+		return resolver->recorder;
+
+	dso = dso__new(MEM_RECORDER_NAME);
+	map = dso ? map__new2(0, dso) : NULL;
+	if (map) {
+		dso__set_loaded(dso);
+		map__set_end(map, 1);
+		map__set_mapping_type(map, MAPPING_TYPE__IDENTITY);
+		region = region__new(resolver, task, map, PERF_RECORD_MISC_USER);
+	}
+	if (region) {
+		region->pid = -1;
+		region->is_recorder = true;
+		function = id_pool__new(&resolver->functions, sizeof(*function));
+	}
+	if (function) {
+		*function = (struct mem_function) {
+			.region		= region,
+			.map		= map__get(map),
+			.id		= resolver->functions.nr - 1,
+			.level		= '.',
+			.is_recorder	= true,
+		};
+	}
+	map__put(map);
+	dso__put(dso);
+	resolver->recorder = function;
+	return function;
+}
+
 struct mem_region *mem_resolver__data(struct mem_resolver *resolver, struct mem_task *task,
 				      const struct mem_function *function, u64 addr)
 {
 	u8 cpumode = function->region->cpumode;
 	struct mem_region *region;
 	struct addr_location al;
+
+	/* The library reads stacks and tables as well as its buffer, so this goes by the code. */
+	if (unlikely(function->is_recorder) && addr) {
+		function = mem_resolver__recorder(resolver, task);
+		return function ? function->region : NULL;
+	}
 
 	if (cpumode == PERF_RECORD_MISC_KERNEL && addr && !mem_addr__is_kernel(addr) &&
 	    !resolver->stock_buffers && mem_addr__is_kernel(function->last))

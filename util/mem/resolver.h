@@ -17,6 +17,11 @@
 #include "id-pool.h"
 #include "u64-table.h"
 
+/* What the library of --heap does is none of the program's, and is shown under this name. */
+#define MEM_RECORDER_NAME "[cost of recording]"
+/* The name of that library's file starts with this. */
+#define MEM_RECORDER_FILE "libperf-heap-"
+
 struct machine;
 struct map;
 struct perf_sample;
@@ -36,6 +41,7 @@ union perf_event;
  * @cpumode: PERF_RECORD_MISC_USER and so on
  * @may_be_gone: it is of a file that is only read, and so may have been unmapped unseen
  * @is_gone: an access has shown that
+ * @is_recorder: it stands for the library of --heap and all data that it touches
  * @sites: by address
  * @functions: by their first address
  * @blocks: by aligned block of addresses, the first function seen in it
@@ -52,6 +58,7 @@ struct mem_region {
 	u8		  cpumode;
 	bool		  may_be_gone;
 	bool		  is_gone;
+	bool		  is_recorder;
 	struct u64_table  sites;
 	struct u64_table  functions;
 	struct u64_table  blocks;
@@ -65,8 +72,9 @@ struct mem_region {
  * @region: where they are
  * @last_site: saves a look-up
  * @id: its number
- * @filtered: as in struct addr_location, like the next three
+ * @filtered: as in struct addr_location, like @level, @map and @sym
  * @level: '.' or 'k'
+ * @is_recorder: it is in the library of --heap
  * @map: may be NULL
  * @sym: NULL for a gap between symbols
  * @to_al_addr: added to an address, gives its al_addr
@@ -79,6 +87,7 @@ struct mem_function {
 	u32		   id;
 	u16		   filtered;
 	char		   level;
+	bool		   is_recorder;
 	struct map	  *map;
 	struct symbol	  *sym;
 	u64		   to_al_addr;
@@ -158,6 +167,7 @@ struct mem_resolver {
 	struct u64_table  regions_by_map;
 	struct u64_table  unmapped_by_code;
 	struct u64_table  dsos_with_code;
+	struct mem_function *recorder;
 };
 
 void mem_resolver__exit(struct mem_resolver *resolver);
@@ -181,6 +191,8 @@ struct mem_function *mem_resolver__function(struct mem_resolver *resolver, struc
 					    struct perf_sample *sample);
 struct mem_site *mem_resolver__site(struct mem_resolver *resolver, struct mem_function *function,
 				    u64 ip);
+/* One function at address 0, which stands for the library of --heap in all processes. */
+struct mem_function *mem_resolver__recorder(struct mem_resolver *resolver, struct mem_task *task);
 struct mem_region *mem_resolver__data(struct mem_resolver *resolver, struct mem_task *task,
 				      const struct mem_function *function, u64 addr);
 

@@ -12,11 +12,20 @@
 #define __PERF_BUILTIN_MEM_HEAP_BUFFER_H
 
 #include <stdbool.h>
+#include <time.h>
 #include <linux/compiler.h>
 #include <linux/types.h>
 
-/* Its value is "<segment ID>,<perf's process ID>". */
-#define HEAP_VARIABLE		"PERF_HEAP_BUFFER"
+/*
+ * The workload is started with three variables. HEAP_VARIABLE is "<segment ID>,<perf's process
+ * ID>,<perf's number of seccomp filters>". LD_PRELOAD starts with the library, and ASAN_OPTIONS
+ * with HEAP_ASAN_OPTION, without which a program with ASan refuses to run behind another library.
+ * If one of those two had a value, that follows after a colon, and is also kept under the same
+ * name with HEAP_PREFIX before it. From that the library restores the environment.
+ */
+#define HEAP_PREFIX		"PERF_HEAP_"
+#define HEAP_VARIABLE		HEAP_PREFIX "BUFFER"
+#define HEAP_ASAN_OPTION	"verify_asan_link_order=0"
 
 #define HEAP_NR_CHUNKS		2048
 #define HEAP_CHUNK_WORDS	2044
@@ -30,6 +39,7 @@
 enum heap_kind {
 	HEAP_THREAD,	/* the thread that makes the following calls */
 	HEAP_STACK,	/* number of frames, hash, return addresses */
+	HEAP_STATE,	/* enum heap_state, time */
 	HEAP_FREE,	/* address, time */
 	HEAP_UNMAP,	/* address, time, size */
 	HEAP_MOVE,	/* likewise, for the first half of mremap() */
@@ -38,6 +48,17 @@ enum heap_kind {
 	HEAP_MAP,
 	HEAP_MAP_FILE,
 	HEAP_REMAP,
+};
+
+/* Whether a process is recorded, or else why not. */
+enum heap_state {
+	HEAP_RECORDED,
+	HEAP_NOT_LOADED,	/* only perf can tell this one, by hearing nothing after an exec */
+	HEAP_NO_CLOCK,		/* it may no longer read the clock, or has moved it */
+	HEAP_LIMITED,		/* the buffer would count against a limit on its memory */
+	HEAP_LOCKED,		/* mlockall() had no room for the buffer */
+	HEAP_CHECKED,		/* its allocator looks at who calls it */
+	HEAP_NR_STATES,
 };
 
 #define HEAP_TAG_SHIFT		56
@@ -78,6 +99,8 @@ struct heap_chunk {
  * @use_tsc: all times here are the TSC's instead
  * @loaded: some process has attached
  * @own_malloc: some program has a malloc() that comes before the library's
+ * @cut_stacks: some stack was cut short, because its bounds were not known
+ * @lost_child: @until was set by a child that could not learn its process ID
  * @next: the chunk to try next. perf resets it, so that few are ever touched.
  * @tickets: how many have been given out
  * @chunks: the records
@@ -88,11 +111,24 @@ struct heap_buffer {
 	bool		  use_tsc;
 	bool		  loaded;
 	bool		  own_malloc;
+	bool		  cut_stacks;
+	bool		  lost_child;
 
 	u64		  next __aligned(128);
 	u64		  tickets;
 	struct heap_chunk chunks[HEAP_NR_CHUNKS] __aligned(128);
 };
+
+/*
+ * A time namespace moves some clocks for its processes, but not for the samples. Gives the word
+ * before the offset of @clock in /proc/self/timens_offsets, or NULL if that clock is never moved.
+ */
+static inline const char *heap_offset_name(clockid_t clock)
+{
+	if (clock == CLOCK_MONOTONIC || clock == CLOCK_MONOTONIC_RAW)
+		return "monotonic";
+	return clock == CLOCK_BOOTTIME ? "boottime" : NULL;
+}
 
 static inline bool heap_chunk__lock(struct heap_chunk *chunk, u64 from, u64 to)
 {

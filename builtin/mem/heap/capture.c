@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <linux/kernel.h>
 
 #include "builtin.h"
@@ -21,8 +23,10 @@ struct capture {
 	struct record_observer	 observer;
 	struct heap_spool	 spool;
 	struct heap_library	 library;
-	const char		*path;
 	pid_t			 workload;
+	/* The file that is written, and itself again or else its directory. */
+	int			 file;
+	int			 recording;
 };
 
 static const char *find_obstacle(const struct record_opts *opts, struct perf_data *data,
@@ -41,6 +45,19 @@ static const char *find_obstacle(const struct record_opts *opts, struct perf_dat
 	return heap_library__obstacle(command);
 }
 
+/* By the time that the workload ends, the recording's path may lead to something else. */
+static int hold_output(struct capture *capture, struct perf_data *data)
+{
+	capture->file = fcntl(perf_data__fd(data), F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	if (capture->file < 0)
+		return -errno;
+
+	capture->recording = perf_data__is_dir(data) ?
+			     open(data->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) :
+			     fcntl(capture->file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	return capture->recording < 0 ? -errno : 0;
+}
+
 static void before_fork(struct record_observer *observer, struct record_opts *opts,
 			struct perf_data *data, const char *command, bool renames)
 {
@@ -53,7 +70,8 @@ static void before_fork(struct record_observer *observer, struct record_opts *op
 		return;
 	}
 
-	errno = -heap_spool__open(&capture->spool, data->file.path, clock);
+	errno = -(hold_output(capture, data) ?:
+		  heap_spool__open(&capture->spool, data->file.path, clock));
 	if (errno) {
 		fprintf(stderr, REFUSAL "no temporary file or shared memory: %m.\n");
 		return;
@@ -71,7 +89,6 @@ static void before_fork(struct record_observer *observer, struct record_opts *op
 	opts->clockid = clock;
 	opts->sample_time = true;
 	opts->sample_time_set = true;
-	capture->path = data->path;
 }
 
 static void after_fork(struct record_observer *observer, pid_t workload)
@@ -88,7 +105,8 @@ static bool has_allocations(const struct heap_spool *spool)
 {
 	if (!spool->buffer->loaded) {
 		fprintf(stderr,
-			"No allocations were recorded: the program did not load perf's library.\n");
+			"No allocations were recorded: perf's library could not start in the program.\n"
+			"It cannot in one that is static or set-user-ID, or without /proc.\n");
 		return false;
 	}
 
@@ -96,11 +114,20 @@ static bool has_allocations(const struct heap_spool *spool)
 		fprintf(stderr,
 			"The program has a malloc() of its own, whose blocks may be missing.\n");
 
+	if (spool->buffer->cut_stacks)
+		fprintf(stderr,
+			"Some allocations lack their outer callers: they were made on a stack whose end\n"
+			"is not known, such as a coroutine's.\n");
+
 	errno = -spool->err;
 	if (!spool->until)
 		fprintf(stderr, "No allocations were recorded: %m.\n");
 	else if (spool->err)
 		fprintf(stderr, "The later allocations were not recorded: %m.\n");
+	else if (spool->buffer->lost_child)
+		fprintf(stderr,
+			"The later allocations were not recorded: a process under seccomp made a child\n"
+			"without fork(). To have them, run it without its sandbox.\n");
 	else if (spool->until != ~0ULL)
 		fprintf(stderr, "The later allocations were not recorded: perf did not keep up.\n");
 	return spool->until;
@@ -109,18 +136,23 @@ static bool has_allocations(const struct heap_spool *spool)
 static void keep_sampled(struct capture *capture)
 {
 	struct heap_tally tally;
+	char path[32];
 
-	errno = -heap_sieve(capture->path, &capture->spool, capture->workload, &tally);
+	scnprintf(path, sizeof(path), "/proc/self/fd/%d", capture->recording);
+	errno = -heap_sieve(path, capture->file, &capture->spool, capture->workload, &tally);
 	if (errno)
-		fprintf(stderr, "Cannot add the allocations to %s: %m.\n", capture->path);
+		fprintf(stderr, "Cannot add the allocations to the recording: %m.\n");
 	else if (!quiet)
 		fprintf(stderr, "[ perf record: Sampled %" PRIu64 " of %" PRIu64 " allocations ]\n",
 			tally.kept, tally.seen);
+	heap_omissions__print(&tally.omissions, stderr);
 }
 
 int heap_capture__record(int argc, const char **argv)
 {
-	struct capture capture = { .observer = { before_fork, after_fork } };
+	struct capture capture = {
+		.observer = { before_fork, after_fork }, .file = -1, .recording = -1,
+	};
 	int ret;
 
 	record__observer = &capture.observer;
@@ -133,5 +165,9 @@ int heap_capture__record(int argc, const char **argv)
 	if (ret >= 0 && capture.spool.buffer && has_allocations(&capture.spool))
 		keep_sampled(&capture);
 	heap_spool__close(&capture.spool);
+	if (capture.file >= 0)
+		close(capture.file);
+	if (capture.recording >= 0)
+		close(capture.recording);
 	return ret;
 }

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <api/fs/fs.h>
 #include <linux/time64.h>
 #include <linux/zalloc.h>
 
+#include "builtin/mem/heap/buffer.h"
 #include "builtin/mem/heap/clock.h"
 
 #define CLOCK_SOURCE	"devices/system/clocksource/clocksource0/current_clocksource"
@@ -31,7 +33,29 @@ static u64 read_time(const struct heap_clock *clock)
 	struct timespec time;
 
 	clock_gettime(clock->id, &time);
-	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
+	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec - clock->offset;
+}
+
+/* How far perf's time namespace has moved the clock from that of the samples. */
+static u64 read_offset(clockid_t id)
+{
+	const char *name = heap_offset_name(id);
+	char *offsets = NULL, *line;
+	struct stat own, children;
+	u64 offset;
+	size_t size;
+
+	/* The file is about the children's namespace, which an old kernel's exec does not enter. */
+	if (!name || stat("/proc/self/ns/time", &own) ||
+	    stat("/proc/self/ns/time_for_children", &children) || own.st_ino != children.st_ino ||
+	    filename__read_str("/proc/self/timens_offsets", &offsets, &size))
+		return 0;
+
+	line = strstr(offsets, name);
+	offset = line ? strtoll(line + strlen(name), &line, 10) * NSEC_PER_SEC : 0;
+	offset += line ? strtoll(line, NULL, 10) : 0;
+	free(offsets);
+	return offset;
 }
 
 void heap_clock__init(struct heap_clock *clock, clockid_t id)
@@ -40,6 +64,7 @@ void heap_clock__init(struct heap_clock *clock, clockid_t id)
 	size_t size;
 
 	*clock = (struct heap_clock) { .id = id, .interval = NSEC_PER_MSEC };
+	clock->offset = read_offset(id);
 	if (!sysfs__read_str(CLOCK_SOURCE, &source, &size) && !strcmp(source, "tsc\n"))
 		clock->points = calloc(MAX_POINTS, sizeof(*clock->points));
 	free(source);

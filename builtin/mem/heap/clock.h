@@ -25,6 +25,7 @@ struct heap_clock {
 	size_t			 nr;
 	/* private: */
 	u64			 interval;
+	u64			 offset;
 };
 
 void heap_clock__init(struct heap_clock *clock, clockid_t id);

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <api/fs/fs.h>
 #include <internal/lib.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
@@ -17,6 +18,7 @@
 #include "builtin/mem/heap/library.h"
 #include "util/build-id.h"
 #include "util/debug.h"
+#include "util/mem/resolver.h"
 #include "util/util.h"
 
 /* Where there is no library, it has no bytes. */
@@ -122,7 +124,7 @@ static int install_in(char *dir, char *path)
 
 	for (size_t i = 0; i < library_size(); i++)
 		hash = hash * 31 + heap_library[i];
-	scnprintf(path, PATH_MAX, "%s/libperf-heap-%08x.so", dir, hash);
+	scnprintf(path, PATH_MAX, "%s/" MEM_RECORDER_FILE "%08x.so", dir, hash);
 
 	/* LD_PRELOAD has no quoting. */
 	if (*dir != '/' || strpbrk(dir, " :$"))
@@ -155,16 +157,17 @@ static int install(char *path)
 	return install_in(dir, path);
 }
 
+/* In the order in which they are changed. See buffer.h. */
 static const char * const variables[HEAP_NR_VARIABLES] = {
-	HEAP_VARIABLE, "LD_PRELOAD", "ASAN_OPTIONS",
+	HEAP_VARIABLE,
+	HEAP_PREFIX "LD_PRELOAD", "LD_PRELOAD",
+	HEAP_PREFIX "ASAN_OPTIONS", "ASAN_OPTIONS",
 };
 
-/* Changes the next of those. */
-static int change(struct heap_library *library, const char *value, bool keep_old)
+/* Sets the next of those, or with NULL removes it. */
+static int change(struct heap_library *library, const char *value)
 {
 	const char *name = variables[library->nr], *old = getenv(name);
-	char *joined = NULL;
-	int err;
 
 	if (old) {
 		library->old[library->nr] = strdup(old);
@@ -172,24 +175,48 @@ static int change(struct heap_library *library, const char *value, bool keep_old
 			return -ENOMEM;
 	}
 	library->nr++;
+	return (value ? setenv(name, value, 1) : unsetenv(name)) ? -ENOMEM : 0;
+}
 
-	if (old && keep_old && asprintf(&joined, "%s:%s", value, old) < 0)
+/* Changes the next two: the copy of a list, and the list. */
+static int prepend(struct heap_library *library, const char *item)
+{
+	const char *old = getenv(variables[library->nr + 1]);
+	char *joined = NULL;
+	int err;
+
+	if (old && asprintf(&joined, "%s:%s", item, old) < 0)
 		return -ENOMEM;
 
-	err = setenv(name, joined ?: value, 1) ? -ENOMEM : 0;
+	err = change(library, old) ?: change(library, joined ?: item);
 	free(joined);
 	return err;
 }
 
+/* Before Linux 5.9 there is only the mode, which the library compares instead. */
+static int count_seccomp_filters(void)
+{
+	char *status = NULL, *line;
+	size_t size;
+	int nr;
+
+	if (filename__read_str("/proc/self/status", &status, &size))
+		return 0;
+
+	line = strstr(status, "\nSeccomp_filters:") ?: strstr(status, "\nSeccomp:");
+	nr = line ? atoi(strchr(line, ':') + 1) : 0;
+	free(status);
+	return nr;
+}
+
 int heap_library__preload(struct heap_library *library, int id)
 {
-	char path[PATH_MAX], buffer[32];
+	char path[PATH_MAX], buffer[48];
 	int err;
 
-	scnprintf(buffer, sizeof(buffer), "%d,%d", id, getpid());
-	/* A program with ASan would refuse to start behind another library. */
-	err = install(path) ?: change(library, buffer, false) ?: change(library, path, true) ?:
-	      change(library, "verify_asan_link_order=0", true);
+	scnprintf(buffer, sizeof(buffer), "%d,%d,%d", id, getpid(), count_seccomp_filters());
+	err = install(path) ?: change(library, buffer) ?: prepend(library, path) ?:
+	      prepend(library, HEAP_ASAN_OPTION);
 	if (err)
 		heap_library__restore(library);
 	return err;

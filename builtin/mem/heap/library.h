@@ -10,7 +10,7 @@
 #ifndef __PERF_BUILTIN_MEM_HEAP_LIBRARY_H
 #define __PERF_BUILTIN_MEM_HEAP_LIBRARY_H
 
-#define HEAP_NR_VARIABLES 3
+#define HEAP_NR_VARIABLES 5
 
 /**
  * struct heap_library - How perf's environment was changed. All zeroes is not at all.

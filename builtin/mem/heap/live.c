@@ -16,11 +16,22 @@ struct block {
 	bool		 sampled;
 };
 
-/* What is in one tree does not overlap, but a block can be inside a mapping. */
+/**
+ * struct process - One process. What is in one tree does not overlap.
+ * @blocks: of malloc() and new, which can be inside a mapping
+ * @mappings: of mmap()
+ * @name: of its program
+ * @state: whether it reports its calls
+ * @followed: it is of the workload
+ * @is_spent: no more samples will come, so it has only the allocations that have had one
+ */
 struct process {
-	struct rb_root	blocks;
-	struct rb_root	mappings;
-	bool		followed;
+	struct rb_root	 blocks;
+	struct rb_root	 mappings;
+	struct heap_name name;
+	enum heap_state	 state;
+	bool		 followed;
+	bool		 is_spent;
 };
 
 enum { MOVES_MEMORY = 1, MOVES_FILE };
@@ -107,17 +118,27 @@ static int tree__clear(struct heap_live *live, struct rb_root *tree, u64 start, 
 	return err;
 }
 
-static int tree__inherit(struct rb_root *tree, const struct rb_root *from, u32 pid, u64 time)
+static void tree__drop_unsampled(struct rb_root *tree)
 {
-	for (struct rb_node *node = rb_first(from); node; node = rb_next(node)) {
+	for (struct rb_node *node = rb_first(tree), *next; node; node = next) {
 		struct block *block = rb_entry(node, struct block, node);
-		struct heap_kept kept = block->kept;
 
-		kept.entry.pid = pid;
-		if (tree__add(tree, &kept, kept.entry.start, block__end(block), time))
-			return -ENOMEM;
+		next = rb_next(node);
+		if (!block->sampled) {
+			rb_erase(node, tree);
+			free(block);
+		}
 	}
-	return 0;
+}
+
+static int tree__inherit(struct rb_root *tree, const struct block *block,
+			 const struct heap_step *fork)
+{
+	struct heap_kept kept = block->kept;
+
+	/* Just after the event, so that a reader has the child's maps by then. */
+	kept.entry.pid = fork->child;
+	return tree__add(tree, &kept, kept.entry.start, block__end(block), fork->time + 1);
 }
 
 static struct process *find_process(struct heap_live *live, u32 pid)
@@ -148,33 +169,107 @@ int heap_live__follow(struct heap_live *live, u32 pid)
 	return 0;
 }
 
-int heap_live__fork(struct heap_live *live, u32 parent, u32 pid, u64 time, bool wanted)
+static void process__spend(struct process *process)
 {
-	struct process *from = find_process(live, parent), *process = find_process(live, pid);
+	if (process->is_spent)
+		return;
 
-	/* An earlier process had that ID. */
-	if (process) {
-		process->followed = false;
-		if (process__clear(live, process, time))
-			return -ENOMEM;
-	}
-	if (!from || !wanted)
-		return 0;
-
-	if (heap_live__follow(live, pid))
-		return -ENOMEM;
-
-	/* Just after the event, so that a reader has the child's maps by then. */
-	process = find_process(live, pid);
-	return tree__inherit(&process->blocks, &from->blocks, pid, time + 1) ?:
-	       tree__inherit(&process->mappings, &from->mappings, pid, time + 1);
+	process->is_spent = true;
+	tree__drop_unsampled(&process->blocks);
+	tree__drop_unsampled(&process->mappings);
 }
 
-int heap_live__exec(struct heap_live *live, u32 pid, u64 time)
+/* A program that only executed another is not worth a message, so this waits for the last. */
+static int process__end(struct heap_live *live, struct process *process, u32 pid, u64 time)
 {
-	struct process *process = find_process(live, pid);
+	if (process->followed && process->state == HEAP_NOT_LOADED)
+		heap_omissions__add(&live->omissions, HEAP_NOT_LOADED, pid, &process->name);
 
-	return process ? process__clear(live, process, time) : 0;
+	process->followed = false;
+	return process__clear(live, process, time);
+}
+
+/* Of the blocks, a child gets only those that its samples will fall in. Mappings can move. */
+static int process__inherit(struct process *child, const struct process *parent,
+			    const struct heap_step *fork)
+{
+	const struct heap_step *sample;
+	int err = 0;
+
+	heap_future__for_each(&fork->future, sample) {
+		struct block *block = tree__find(&parent->blocks, sample->addr, sample->addr + 1);
+
+		if (!err && block && !tree__find(&child->blocks, sample->addr, sample->addr + 1))
+			err = tree__inherit(&child->blocks, block, fork);
+	}
+
+	for (struct rb_node *node = rb_first(&parent->mappings); !err && node; node = rb_next(node))
+		err = tree__inherit(&child->mappings, rb_entry(node, struct block, node), fork);
+	return err;
+}
+
+static int take_fork(struct heap_live *live, struct process *parent, const struct heap_step *fork)
+{
+	struct process *child = find_process(live, fork->child);
+
+	/* An earlier process had that ID. */
+	if (child && process__end(live, child, fork->child, fork->time))
+		return -ENOMEM;
+	if (!parent)
+		return 0;
+	if (heap_live__follow(live, fork->child))
+		return -ENOMEM;
+
+	child = find_process(live, fork->child);
+	child->name = parent->name;
+	child->state = parent->state;
+	child->is_spent = !fork->future.first;
+	return child->is_spent ? 0 : process__inherit(child, parent, fork);
+}
+
+static void take_sample(struct process *process, u64 addr)
+{
+	struct block *block = tree__find(&process->blocks, addr, addr + 1) ?:
+			      tree__find(&process->mappings, addr, addr + 1);
+
+	if (block)
+		block->sampled = true;
+}
+
+int heap_live__step(struct heap_live *live, const struct heap_step *step)
+{
+	struct process *process = find_process(live, step->pid);
+	int err = step->kind == HEAP_STEP_FORK ? take_fork(live, process, step) : 0;
+
+	if (err || !process)
+		return err;
+
+	if (step->kind == HEAP_STEP_SAMPLE) {
+		take_sample(process, step->addr);
+	} else if (step->kind == HEAP_STEP_EXEC) {
+		process->name = step->name;
+		process->state = HEAP_NOT_LOADED;
+		process->is_spent = false;
+		err = process__clear(live, process, step->time);
+	}
+	if (step->is_last)
+		process__spend(process);
+	return err;
+}
+
+/* Once the ends of blocks are not reported, nothing can be said of any block. */
+static int take_state(struct heap_live *live, struct process *process, const struct heap_call *call)
+{
+	if (call->addr >= HEAP_NR_STATES)
+		return 0;
+
+	process->state = call->addr;
+	if (process->state == HEAP_RECORDED)
+		return 0;
+
+	heap_omissions__add(&live->omissions, process->state, call->pid, &process->name);
+	process->is_spent = true;
+	return process__clear(live, process, call->time);
 }
 
 static int note_move(struct heap_live *live, struct process *process, const struct heap_call *call)
@@ -202,6 +297,8 @@ int heap_live__call(struct heap_live *live, const struct heap_call *call)
 		return 0;
 
 	switch (call->kind) {
+	case HEAP_STATE:
+		return take_state(live, process, call);
 	case HEAP_FREE:
 		block = tree__find(&process->blocks, start, start + 1);
 		return block && block->kept.entry.born <= time ?
@@ -210,8 +307,9 @@ int heap_live__call(struct heap_live *live, const struct heap_call *call)
 	case HEAP_NEW:
 		/* Any that is in the way was freed by a function that is not wrapped. */
 		kept.entry.by = call->kind == HEAP_NEW ? MEM_BY_NEW : MEM_BY_MALLOC;
-		return tree__clear(live, &process->blocks, start, end, time, false) ?:
-		       tree__add(&process->blocks, &kept, start, end, time);
+		if (tree__clear(live, &process->blocks, start, end, time, false))
+			return -ENOMEM;
+		return process->is_spent ? 0 : tree__add(&process->blocks, &kept, start, end, time);
 	case HEAP_MOVE:
 		return note_move(live, process, call) ?:
 		       tree__clear(live, &process->mappings, start, page_end, time, true);
@@ -223,7 +321,9 @@ int heap_live__call(struct heap_live *live, const struct heap_call *call)
 		kept.entry.by = MEM_BY_MMAP;
 		kept.entry.is_file = call->kind != HEAP_REMAP ? call->kind == HEAP_MAP_FILE :
 				     u64_table__get(&live->moves, call->tid) == MOVES_FILE;
-		return tree__clear(live, &process->mappings, start, page_end, time, true) ?:
+		if (tree__clear(live, &process->mappings, start, page_end, time, true))
+			return -ENOMEM;
+		return process->is_spent ? 0 :
 		       tree__add(&process->mappings, &kept, start, end, time);
 	case HEAP_THREAD:
 	case HEAP_STACK:
@@ -232,26 +332,12 @@ int heap_live__call(struct heap_live *live, const struct heap_call *call)
 	}
 }
 
-void heap_live__sample(struct heap_live *live, u32 pid, u64 addr)
-{
-	struct process *process = find_process(live, pid);
-	struct block *block;
-
-	if (!process)
-		return;
-
-	block = tree__find(&process->blocks, addr, addr + 1) ?:
-		tree__find(&process->mappings, addr, addr + 1);
-	if (block)
-		block->sampled = true;
-}
-
 int heap_live__end(struct heap_live *live, u64 time)
 {
 	struct u64_slot *slot;
 
 	u64_table__for_each(&live->processes, slot) {
-		if (process__clear(live, u64_to_ptr(slot->value), time))
+		if (process__end(live, u64_to_ptr(slot->value), slot->key, time))
 			return -ENOMEM;
 	}
 	return 0;

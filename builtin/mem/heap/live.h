@@ -8,6 +8,7 @@
 #define __PERF_BUILTIN_MEM_HEAP_LIVE_H
 
 #include "builtin/mem/heap/replay.h"
+#include "builtin/mem/heap/timeline.h"
 #include "util/mem/heap/stored.h"
 
 /**
@@ -24,23 +25,22 @@ struct heap_kept {
  * struct heap_live - The processes. All zeroes is none.
  * @kept: in the order in which they ended
  * @nr_kept: how many
+ * @omissions: complete after heap_live__end()
  */
 struct heap_live {
-	struct heap_kept *kept;
-	size_t		  nr_kept;
+	struct heap_kept	*kept;
+	size_t			 nr_kept;
+	struct heap_omissions	 omissions;
 	/* private: */
-	size_t		  room;
-	struct u64_table  processes;
-	struct u64_table  moves;
+	size_t			 room;
+	struct u64_table	 processes;
+	struct u64_table	 moves;
 };
 
-/* Starts to follow a process, with no allocations. The others are ignored. */
+/* Starts to follow a process, with no allocations, and its children. The others are ignored. */
 int heap_live__follow(struct heap_live *live, u32 pid);
-/* A child is followed if it is @wanted, and its parent is followed. */
-int heap_live__fork(struct heap_live *live, u32 parent, u32 pid, u64 time, bool wanted);
-int heap_live__exec(struct heap_live *live, u32 pid, u64 time);
+int heap_live__step(struct heap_live *live, const struct heap_step *step);
 int heap_live__call(struct heap_live *live, const struct heap_call *call);
-void heap_live__sample(struct heap_live *live, u32 pid, u64 addr);
 /* Ends all allocations. */
 int heap_live__end(struct heap_live *live, u64 time);
 void heap_live__exit(struct heap_live *live);

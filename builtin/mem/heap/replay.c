@@ -85,7 +85,7 @@ static int cursor__advance(struct cursor *cursor, struct u64_table *stacks)
 		const u64 *word = cursor->words + cursor->next;
 		u64 kind = HEAP_TAG(*word), value = HEAP_VALUE(*word), shift;
 		u64 length = kind == HEAP_THREAD ? 1 : kind == HEAP_STACK ? 2 + value :
-			     kind == HEAP_FREE ? 2 : kind < HEAP_MALLOC ? 3 : 4;
+			     kind <= HEAP_FREE ? 2 : kind < HEAP_MALLOC ? 3 : 4;
 
 		if (kind > HEAP_REMAP || length > cursor->nr_words - cursor->next)
 			break;

@@ -10,13 +10,13 @@
 #include "util/u64-table.h"
 
 /**
- * struct heap_call - An allocation or its end
- * @kind: HEAP_FREE or a later one
+ * struct heap_call - An allocation, its end, or a change of state
+ * @kind: HEAP_STATE or a later one
  * @pid: the process
  * @tid: the thread
  * @alignment: that was asked for, or 0
  * @time: on the samples' clock
- * @addr: of the memory
+ * @addr: of the memory, or an enum heap_state
  * @size: 0 for HEAP_FREE
  * @stack: its hash
  */

@@ -50,6 +50,10 @@ static const struct {
 		"its threads use this line one after the other, and none while another writes",
 		"Nothing to move.",
 	},
+	[C2C_RECORDER] = {
+		"this is not the program's data, but all that --heap touches to record allocations",
+		"Nothing to move. It is not there without --heap.",
+	},
 };
 
 const char *c2c_finding__title(const struct c2c_group *line)
@@ -64,7 +68,9 @@ static void describe_quiet_line(const struct c2c_group *line, struct paragraph *
 	enum c2c_ground ground = line->line.verdict.ground;
 
 	paragraph__addf(cause, "%s", grounds[ground].reason);
-	if (line->line.neighbour_writes >= MIN_NEIGHBOUR_WRITES) {
+	if (ground == C2C_RECORDER) {
+		paragraph__addf(fix, "%s", grounds[ground].advice);
+	} else if (line->line.neighbour_writes >= MIN_NEIGHBOUR_WRITES) {
 		paragraph__addf(cause,
 				", but another writes the adjacent line, and a CPU may fetch the pair together");
 		paragraph__addf(fix, "See the pair with --double-cl. Aligning to %" PRIu64

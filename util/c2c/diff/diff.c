@@ -34,6 +34,10 @@ static int add_sample(struct c2c_diff *diff, int side, const struct mem_sample *
 	bool counts = count(&source->stats);
 	ssize_t position;
 
+	/* What --heap costs is no change in the program. */
+	if (mem_sample__region(sample)->is_recorder)
+		return 0;
+
 	/* A latency stands for as many loads as the period. A timer's cost is its period. */
 	if (c2c_count__is_time(count) && !sample->log->by_time)
 		period *= mem_sample__cost(sample);

@@ -169,7 +169,7 @@ int c2c_overlap__check(struct c2c_diff *diff, int side, struct c2c_keys *lines)
 	mem_log__for_each(lines->log, sample) {
 		ssize_t position = ret ? 0 : c2c_ranking__find(&ranking, &sample);
 
-		if (position > 0)
+		if (position > 0 && !mem_sample__region(&sample)->is_recorder)
 			line_use__add(&uses[position - 1], &sample);
 	}
 

@@ -26,6 +26,7 @@ static struct c2c_placement *placement__new(struct c2c_model *model,
 		placement->pid = mem_sample__task(first)->pid;
 		placement->start = ~0ULL;
 		placement->is_kernel = mem_addr__is_kernel(mem_sample__get(first, MEM_ADDR));
+		placement->is_recorder = mem_sample__region(first)->is_recorder;
 		placement->is_piece = c2c_groups__is_cut(&model->grouping, object);
 	}
 	return placement;

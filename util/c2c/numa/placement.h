@@ -21,6 +21,7 @@ struct mem_sample;
 
 /* What the samples show, in the order in which it is tested. */
 enum c2c_numa_case {
+	C2C_NUMA_RECORDER,
 	C2C_NUMA_TIMER,
 	C2C_NUMA_NO_MISS,
 	C2C_NUMA_LOCAL,
@@ -102,6 +103,7 @@ struct c2c_first_touch {
  * @end: just after the highest
  * @last_time: of its last sample
  * @is_kernel: it is the kernel's
+ * @is_recorder: it is the cost of recording
  * @is_piece: it has been cut from a mapping
  * @has_copies: several processes have one each
  * @has_phys: some sample has a physical address
@@ -131,6 +133,7 @@ struct c2c_placement {
 	u64			 end;
 	u64			 last_time;
 	bool			 is_kernel;
+	bool			 is_recorder;
 	bool			 is_piece;
 	bool			 has_copies;
 	bool			 has_phys;

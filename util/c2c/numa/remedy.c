@@ -92,6 +92,8 @@ static enum c2c_numa_case find_case(const struct c2c_placement *placement,
 
 	c2c_sums__top(&placement->readers, &with_node);
 
+	if (placement->is_recorder)
+		return C2C_NUMA_RECORDER;
 	if (mem_recording__is_timer(model->rec))
 		return C2C_NUMA_TIMER;
 	if (!loads)

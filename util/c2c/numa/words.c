@@ -19,6 +19,11 @@ static const struct {
 	const char *pattern;
 	const char *advice;
 } cases[C2C_NR_NUMA_CASES] = {
+	[C2C_NUMA_RECORDER] = {
+		"cost of recording", NULL,
+		"This is not the program's data, but all that --heap touches to record allocations.",
+		"Nothing to move. It is not there without --heap.",
+	},
 	[C2C_NUMA_TIMER] = {
 		"placement unknown", NULL,
 		"A timer cannot tell whether a load came from DRAM, nor which node holds the data.",

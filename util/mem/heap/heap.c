@@ -59,7 +59,7 @@ static int make_allocations(struct mem_heap *heap)
 	return 0;
 }
 
-int mem_heap__read(struct mem_heap *heap, struct perf_data *data)
+int mem_heap__read(struct mem_heap *heap, struct perf_data *data, const char *name)
 {
 	u64 until;
 	int err;
@@ -69,7 +69,7 @@ int mem_heap__read(struct mem_heap *heap, struct perf_data *data)
 
 	err = mem_heap_stored__read(&heap->stored, perf_data__fd(data));
 	if (err == -EINVAL || err == -EPROTO)
-		pr_warning("Ignoring the allocations in %s: %s.\n", data->path,
+		pr_warning("Ignoring the allocations in %s: %s.\n", name,
 			   err == -EINVAL ? "they are damaged" : "their format is unknown");
 	if (err)
 		return err == -ENOMEM ? err : 0;
@@ -77,7 +77,7 @@ int mem_heap__read(struct mem_heap *heap, struct perf_data *data)
 	until = heap->stored.until;
 	if (until != ~0ULL)
 		pr_warning("%s has no allocations after time %" PRIu64 ".%06" PRIu64 ".\n",
-			   data->path, (u64)(until / NSEC_PER_SEC),
+			   name, (u64)(until / NSEC_PER_SEC),
 			   (u64)(until % NSEC_PER_SEC / NSEC_PER_USEC));
 	return make_allocations(heap);
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <endian.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -107,20 +106,7 @@ int mem_heap_stored__read(struct mem_heap_stored *stored, int fd)
 	return err;
 }
 
-static int open_at_end(const char *path)
-{
-	int dir = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	int fd = openat(dir < 0 ? AT_FDCWD : dir, dir < 0 ? path : "data",
-			O_WRONLY | O_APPEND | O_CLOEXEC);
-
-	if (fd < 0)
-		fd = -errno;
-	if (dir >= 0)
-		close(dir);
-	return fd;
-}
-
-int mem_heap_stored__append(struct mem_heap_stored *stored, const char *path)
+int mem_heap_stored__append(struct mem_heap_stored *stored, int fd)
 {
 	struct footer footer = {
 		.nr_entries	= htole64(stored->nr_entries),
@@ -128,26 +114,24 @@ int mem_heap_stored__append(struct mem_heap_stored *stored, const char *path)
 		.until		= htole64(stored->until),
 		.version	= htole64(VERSION),
 	};
-	int fd = open_at_end(path), err = 0;
+	off_t size = lseek(fd, 0, SEEK_END);
 	sighandler_t handler;
-	off_t size;
+	int err = 0;
 
-	if (fd < 0)
-		return fd;
+	if (size < 0)
+		return -errno;
 
 	memcpy(footer.magic, MAGIC, sizeof(footer.magic));
 	swap_all(stored);
-	size = lseek(fd, 0, SEEK_END);
 	handler = signal(SIGXFSZ, SIG_IGN);
 	if (writen(fd, stored->entries, stored->nr_entries * sizeof(*stored->entries)) < 0 ||
 	    writen(fd, stored->frames, stored->nr_frames * sizeof(*stored->frames)) < 0 ||
 	    writen(fd, &footer, sizeof(footer)) < 0) {
 		err = -errno;
 		if (ftruncate(fd, size))
-			pr_debug("Cannot take the allocations off %s again: %m\n", path);
+			pr_debug("Cannot take the allocations off the recording again: %m\n");
 	}
 	signal(SIGXFSZ, handler);
-	close(fd);
 	return err;
 }
 

@@ -58,7 +58,7 @@ struct mem_heap_stored {
 /* Returns 0, -ENOENT if there are none, -EPROTO for another version, -EINVAL or -ENOMEM. */
 int mem_heap_stored__read(struct mem_heap_stored *stored, int fd);
 /* Returns 0, or a negative errno with the file as it was. Leaves @stored fit only to exit. */
-int mem_heap_stored__append(struct mem_heap_stored *stored, const char *path);
+int mem_heap_stored__append(struct mem_heap_stored *stored, int fd);
 void mem_heap_stored__exit(struct mem_heap_stored *stored);
 
 #endif /* __PERF_MEM_HEAP_STORED_H */

@@ -21,10 +21,13 @@ static void begin(void *block, size_t size, size_t alignment, const struct calle
 	{							\
 		bool wanted = journal__wants(CALLER);		\
 		typeof(&name) next = next_##name.fn;		\
-		void *block = next(__VA_ARGS__);		\
+		void *block;					\
 								\
-		if (wanted)					\
-			begin(block, bytes, alignment, CALLER);	\
+		if (!wanted)					\
+			return next(__VA_ARGS__);		\
+								\
+		block = next(__VA_ARGS__);			\
+		begin(block, bytes, alignment, CALLER);		\
 		return block;					\
 	}
 
@@ -38,10 +41,13 @@ WRAP(pvalloc, (size_t size), (size + SYS_PAGE - 1) & -SYS_PAGE, SYS_PAGE, size)
 NEXT(posix_memalign);
 EXPORT int posix_memalign(void **block, size_t alignment, size_t size)
 {
-	bool wanted = journal__wants(CALLER);
-	int err = CALL_NEXT(posix_memalign, block, alignment, size);
+	int err;
 
-	if (wanted && !err)
+	if (!journal__wants(CALLER))
+		return CALL_NEXT(posix_memalign, block, alignment, size);
+
+	err = CALL_NEXT(posix_memalign, block, alignment, size);
+	if (!err)
 		begin(*block, size, alignment, CALLER);
 	return err;
 }
@@ -49,14 +55,17 @@ EXPORT int posix_memalign(void **block, size_t alignment, size_t size)
 NEXT(realloc);
 EXPORT void *realloc(void *old, size_t size)
 {
-	bool wanted = journal__wants(CALLER);
-	u64 time = wanted && old ? journal__now() : 0;
-	void *block = CALL_NEXT(realloc, old, size);
+	void *block;
+	u64 time;
 
-	if (time && (block || !size))
+	if (!journal__wants(CALLER))
+		return CALL_NEXT(realloc, old, size);
+
+	time = old ? process__now() : 0;
+	block = CALL_NEXT(realloc, old, size);
+	if (old && (block || !size))
 		journal__end(HEAP_FREE, old, 0, time);
-	if (wanted)
-		begin(block, size, 0, CALLER);
+	begin(block, size, 0, CALLER);
 	return block;
 }
 
@@ -64,6 +73,7 @@ NEXT(free);
 EXPORT void free(void *block)
 {
 	if (journal__wants(CALLER) && block)
-		journal__end(HEAP_FREE, block, 0, journal__now());
+		journal__end(HEAP_FREE, block, 0, process__now());
+	object__before_free();
 	CALL_NEXT(free, block);
 }

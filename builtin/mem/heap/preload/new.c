@@ -8,7 +8,7 @@
 #include "builtin/mem/heap/preload/journal.h"
 #include "builtin/mem/heap/preload/new.h"
 
-static bool wants(const struct link_symbol *next, const struct caller *caller)
+static __always_inline bool wants(const struct link_symbol *next, const struct caller *caller)
 {
 	return journal__wants(caller) && next->map == next_malloc.map;
 }
@@ -33,7 +33,7 @@ static bool wants(const struct link_symbol *next, const struct caller *caller)
 	EXPORT void name(void *block, size_t second, size_t third)			\
 	{										\
 		if (wants(&next_##name, CALLER) && block)				\
-			journal__end(HEAP_FREE, block, 0, journal__now());		\
+			journal__end(HEAP_FREE, block, 0, process__now());		\
 		CALL_NEXT(name, block, second, third);					\
 	}
 

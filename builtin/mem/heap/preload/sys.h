@@ -25,19 +25,37 @@ static inline long sys(long nr, long a, long b, long c, long d)
 	return nr;
 }
 
+/* What sys__alloc() takes of the address space. */
+#define SYS_SPAN(size) ((size) + 3 * SYS_PAGE)
+
 /* Zeroed memory, between guard pages so that the kernel merges it with none of the program's. */
 static inline void *sys__alloc(size_t size)
 {
-	long start = sys(SYS_mmap, 0, size + 3 * SYS_PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS);
+	long start = sys(SYS_mmap, 0, SYS_SPAN(size), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS);
 
 	if (start < 0)
 		return NULL;
 
 	/* Nor do the guards merge, as they have a flag that the program's lack. */
-	sys(SYS_madvise, start, size + 3 * SYS_PAGE, MADV_DONTDUMP, 0);
+	sys(SYS_madvise, start, SYS_SPAN(size), MADV_DONTDUMP, 0);
 	if (sys(SYS_mprotect, start + SYS_PAGE, size, PROT_READ | PROT_WRITE, 0))
 		return NULL;
 	return (void *)(start + SYS_PAGE);
+}
+
+static inline void sys__free(void *memory, size_t size)
+{
+	if (memory)
+		sys(SYS_munmap, (long)memory - SYS_PAGE, SYS_SPAN(size), 0, 0);
+}
+
+/* The address of libc's descriptor of this thread. */
+static inline u64 sys__thread(void)
+{
+	u64 self;
+
+	asm("mov %%fs:0, %0" : "=r" (self));
+	return self;
 }
 
 #endif /* __PERF_HEAP_PRELOAD_SYS_H */

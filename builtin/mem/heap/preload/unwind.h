@@ -8,8 +8,7 @@
 
 #include "builtin/mem/heap/preload/journal.h"
 
-void unwind__start(void);
-/* Gives from 1 to HEAP_MAX_FRAMES return addresses, innermost first. */
+/* Gives from 1 to HEAP_MAX_FRAMES return addresses, innermost first. Needs process__enter(). */
 unsigned int unwind(const struct caller *caller, u64 *frames);
 
 #endif /* __PERF_HEAP_PRELOAD_UNWIND_H */
