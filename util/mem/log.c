@@ -173,7 +173,8 @@ static int add_sample(struct mem_recording *rec, const struct mem_access *access
 		return chain;
 
 	list->pending[MEM_TIME][i]	= sample->time;
-	list->pending[MEM_ADDR][i]	= sample->addr;
+	/* Without addresses, the cost of recording is one line and one page. */
+	list->pending[MEM_ADDR][i]	= region->is_recorder ? 0 : sample->addr;
 	list->pending[MEM_PHYS_ADDR][i]	= sample->phys_addr;
 	list->pending[MEM_PAGE_SIZE][i]	= sample->data_page_size;
 	list->pending[MEM_WEIGHT][i]	= sample->weight;

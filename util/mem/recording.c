@@ -122,7 +122,7 @@ static int begin(struct mem_recording *rec)
 		pr_err("--all-user and --all-kernel together leave no sample.\n");
 		err = -EINVAL;
 	}
-	return err ?: mem_heap__read(&rec->heap, &rec->data) ?: rec->begin(rec);
+	return err ?: mem_heap__read(&rec->heap, &rec->data, rec->name) ?: rec->begin(rec);
 }
 
 static noinline void debug_allocation(struct mem_recording *rec, const struct perf_sample *sample)
@@ -149,7 +149,7 @@ static int deliver_touches(struct mem_recording *rec, const struct mem_access *a
 		touch.function = mem_resolver__function(&rec->resolver, touch.task, touch.sample);
 		if (!touch.function)
 			return -ENOMEM;
-		if (!(touch.function->filtered & USER_FILTERS))
+		if (!(touch.function->filtered & USER_FILTERS) && !touch.function->is_recorder)
 			err = rec->sample(rec, &touch);
 	}
 	return err;
@@ -158,6 +158,20 @@ static int deliver_touches(struct mem_recording *rec, const struct mem_access *a
 static int map_generated_code(struct mem_recording *rec, struct perf_sample *sample)
 {
 	return unlikely(rec->jit.in_use) ? mem_jit__map(rec, sample) : 0;
+}
+
+/* All of the library's time is the cost of recording, also where a timer found no access. */
+static int fold_recorder(struct mem_recording *rec, struct mem_access *access)
+{
+	if (access->cause != MEM_ATTRIBUTED) {
+		access->cause = MEM_ATTRIBUTED;
+		access->not_memory = true;
+		/* Any address but 0 leads to the recorder's region. */
+		access->sample->addr = access->sample->ip;
+	}
+	access->sample->ip = 0;
+	access->function = mem_resolver__recorder(&rec->resolver, access->task);
+	return access->function ? 0 : -ENOMEM;
 }
 
 static int process_sample(const struct perf_tool *tool, union perf_event *event __maybe_unused,
@@ -236,6 +250,9 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 		return -ENOMEM;
 	if (verbose > 1)
 		debug_allocation(rec, sample);
+	if (unlikely(access.function->is_recorder) && rec->folds_recorder &&
+	    fold_recorder(rec, &access))
+		return -ENOMEM;
 
 	rec->causes[access.cause] += access.sampler == &mem_timer;
 	return rec->sample(rec, &access) ?: deliver_touches(rec, &access);

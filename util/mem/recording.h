@@ -65,6 +65,7 @@ struct mem_filter {
  * @fault: if set, gets the page faults of a recording that @has_faults instead, unfiltered
  * @consumer: for @sample
  * @wants_touches: @sample also gets those of a timer sample, after the sample itself
+ * @folds_recorder: all samples in the library of --heap are to have one site
  * @session: perf's
  * @data: its input
  * @name: the path of that, made safe for a message, or NULL if it has none
@@ -94,6 +95,7 @@ struct mem_recording {
 	int			(*fault)(struct mem_recording *rec, struct perf_sample *sample);
 	void			*consumer;
 	bool			 wants_touches;
+	bool			 folds_recorder;
 
 	struct perf_session	*session;
 	struct perf_data	 data;
