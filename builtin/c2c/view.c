@@ -88,6 +88,7 @@ static struct c2c_report *read_report(const char *path, const struct c2c_request
 	options = c2c_session__model(session, view->by);
 	options.no_source = view->no_source;
 	options.no_advice = view->no_advice;
+	options.only_addresses = view->only_addresses;
 	ask_for_placements(&options, view, session);
 	if (!with_groups)
 		options.limits.top = 0;

@@ -29,6 +29,7 @@ enum c2c_format {
  * @no_source: --no-source
  * @no_snippets: --no-snippets
  * @no_advice: see struct c2c_model_options
+ * @only_addresses: likewise
  */
 struct c2c_view {
 	enum c2c_format		format;
@@ -37,6 +38,7 @@ struct c2c_view {
 	bool			no_source;
 	bool			no_snippets;
 	bool			no_advice;
+	bool			only_addresses;
 };
 
 int c2c_parse_format(const struct option *opt, const char *arg, int unset);

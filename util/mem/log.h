@@ -238,7 +238,8 @@ static inline bool mem_sample__is_touch(const struct mem_sample *s)
 /* Whether it is a timer sample without an address. */
 static inline bool mem_sample__is_lost(const struct mem_sample *s)
 {
-	return s->log->by_time && !mem_sample__get(s, MEM_ADDR);
+	return s->log->by_time && !mem_sample__get(s, MEM_ADDR) &&
+	       !mem_sample__region(s)->is_recorder;
 }
 
 /* Whether its site is the instruction of its access, and not just where the timer came. */

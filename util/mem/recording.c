@@ -180,7 +180,7 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 	struct mem_recording *rec = tool__recording(tool);
 	union perf_mem_data_src src = { .val = sample->data_src };
 	struct mem_access access = { .sample = sample };
-	bool known_cpu;
+	bool is_fault, known_cpu;
 	int err;
 
 	if (!rec->begun) {
@@ -192,7 +192,8 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 	if (rec->begin_err)
 		return 0;
 
-	if (rec->fault && rec->has_faults && mem_sampler__is_fault(sample->evsel))
+	is_fault = rec->has_faults && mem_sampler__is_fault(sample->evsel);
+	if (is_fault && rec->fault)
 		return map_generated_code(rec, sample) ?: rec->fault(rec, sample);
 
 	access.sampler = mem_sampler__is_timer(sample->evsel) ? &mem_timer : rec->hardware;
@@ -254,6 +255,7 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 	    fold_recorder(rec, &access))
 		return -ENOMEM;
 
+	rec->nr_passed += !is_fault;
 	rec->causes[access.cause] += access.sampler == &mem_timer;
 	return rec->sample(rec, &access) ?: deliver_touches(rec, &access);
 }

@@ -80,6 +80,7 @@ struct mem_filter {
  * @kernel: its layout
  * @user_time: how much of the workload the timer saw, known after reading
  * @nr_samples: before the filters, but without those of another kind that are left out
+ * @nr_passed: the accesses that the filters let through
  * @has_faults: page faults were recorded beside the accesses
  * @has_addr: some sample has a data address
  * @has_data_src: some sample is a load, store or the like
@@ -111,6 +112,7 @@ struct mem_recording {
 	struct mem_kernel	 kernel;
 	struct mem_user_time	 user_time;
 	u64			 nr_samples;
+	u64			 nr_passed;
 	bool			 has_faults;
 	bool			 has_addr;
 	bool			 has_data_src;

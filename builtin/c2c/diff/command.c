@@ -48,6 +48,7 @@ static int read_both(struct c2c_diff_report *dr, const char **paths, struct c2c_
 	/* Only the page shows each recording's own groups. */
 	bool is_page = view->format == C2C_FORMAT_HTML;
 
+	view->only_addresses = true;
 	if (!is_page) {
 		request->top = C2C_JUDGED_LINES;
 		request->show_all = false;

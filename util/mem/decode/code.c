@@ -13,11 +13,13 @@
 
 #include "debug.h"
 #include "dso.h"
+#include "dso-generated.h"
 #include "elf-image.h"
 #include "map.h"
 #include "mem/decode/code.h"
 #include "mem/decode/entries.h"
 #include "mem/decode/graph.h"
+#include "mem/jit.h"
 #include "mem/resolver.h"
 #include "symbol_conf.h"
 #include "vdso.h"
@@ -137,8 +139,7 @@ static struct code_region *findnew_region(struct mem_code *code, const struct me
 		return NULL;
 	}
 
-	if (!map || (region->cpumode == PERF_RECORD_MISC_USER &&
-		     map__mapping_type(map) != MAPPING_TYPE__DSO)) {
+	if (!map || (mem_region__is_generated(region) && !dso__generated(map__dso(map)))) {
 		known->cause = MEM_CAUSE_GENERATED;
 		return known;
 	}

@@ -155,6 +155,7 @@ struct mem_effect {
  * @locked: it does both atomically
  * @exchanges: it is one with which a lock can be taken
  * @fuses: the CPU may retire it together with a conditional branch after it
+ * @is_fence: it is only there to wait for earlier stores
  * @is_local: @operand is a slot of the stack frame, which other threads leave alone
  * @is_push_or_pop: it only saves or restores a register
  * @count_reg: if it repeats, and so can be interrupted halfway, the turns left
@@ -179,6 +180,7 @@ struct mem_insn {
 	bool			locked;
 	bool			exchanges;
 	bool			fuses;
+	bool			is_fence;
 	bool			is_local;
 	bool			is_push_or_pop;
 	u8			count_reg;

@@ -65,8 +65,9 @@ static int find_sources(const struct mem_graph *graph, const struct mem_entries 
 		sources[nr++] = MEM_SOMEWHERE;
 
 	mem_graph__for_each_jump(graph, addr, jump) {
-		if (nr <= MAX_WAYS)
-			sources[nr++] = nr < MAX_WAYS ? jump->from : MEM_SOMEWHERE;
+		sources[nr] = nr < MAX_WAYS ? jump->from : MEM_SOMEWHERE;
+		if (nr++ == MAX_WAYS)
+			break;
 	}
 	return nr;
 }
@@ -205,12 +206,27 @@ static int way__set_facts(struct mem_way *way, const struct mem_state *state,
 	return way->nr_facts && !way->facts ? -ENOMEM : 0;
 }
 
+/* Which of the instructions is the one that the CPU waited for. */
+static int trail__stalled(const struct trail *trail, u8 stack_reg)
+{
+	const struct mem_insn *insns = trail->insns;
+
+	/* A comparison and its branch retire as one, so the sample is after the branch. */
+	if (trail->nr > 1 && insns[0].flow == MEM_FLOW_BRANCH && insns[1].fuses)
+		return 1;
+
+	/* A fence waits until the store before it has got its line, as for a volatile in Java. */
+	for (int i = 1; i < trail->nr && insns[0].is_fence && !insns[i].locked; i++) {
+		if (insns[i].writes && insns[i].operand.base != stack_reg)
+			return i;
+	}
+	return 0;
+}
+
 static int way__init(struct mem_way *way, const struct mem_text *text, const struct trail *trail,
 		     u64 sampled, bool has_rivals)
 {
-	/* A comparison and its branch retire as one, so the sample is after the branch. */
-	int stalled = trail->nr > 1 && trail->insns[0].flow == MEM_FLOW_BRANCH &&
-		      trail->insns[1].fuses;
+	int stalled = trail__stalled(trail, text->arch->stack_reg);
 	const struct mem_insn *insn = &trail->insns[stalled];
 	struct mem_fact facts[MAX_STEPS + 1];
 	struct mem_state state, before;
@@ -309,7 +325,7 @@ struct mem_recipe *mem_recipe__new(const struct mem_graph *graph, const struct m
 	u64 sources[MAX_WAYS + 1];
 	struct mem_insn insn;
 	struct trail trail;
-	struct loop loop;
+	struct loop loop = { 0, 0, 0 };
 	bool has_loop;
 	int nr;
 

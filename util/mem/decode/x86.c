@@ -353,6 +353,14 @@ static void set_effect(const struct decoded *d, struct mem_insn *insn)
 		insn->effect.flags = MEM_FLAGS_LOST;
 }
 
+/* Compilers prefer an atomic that changes nothing, on the stack, since mfence is slower. */
+static bool is_fence(const struct decoded *d, const struct mem_insn *insn)
+{
+	return d->insn.mnemonic == ZYDIS_MNEMONIC_MFENCE ||
+	       (insn->locked && insn->operand.base == PERF_REG_X86_SP &&
+		d->operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE && !d->operands[1].imm.value.u);
+}
+
 static const ZydisDecoder *decoder(void)
 {
 	static ZydisDecoder long_mode;
@@ -405,6 +413,7 @@ static bool decode(const u8 *bytes, size_t size, struct mem_insn *insn)
 	set_written(&d, insn);
 	set_condition(&d, insn);
 	set_effect(&d, insn);
+	insn->is_fence = is_fence(&d, insn);
 	return true;
 }
 

@@ -69,10 +69,6 @@ void mem_jit__describe_gaps(const struct mem_recording *rec, struct paragraph *p
 {
 	struct tally tallies[JIT_NR_GAPS][JIT_NR_RUNTIMES] = {}, *tally;
 	const struct jit_process *process;
-	u64 total = 0;
-
-	for (int cause = 0; cause < MEM_NR_CAUSES; cause++)
-		total += rec->causes[cause];
 
 	id_pool__for_each(&rec->jit.processes, process) {
 		const struct jit_dump *dump = worst_dump(process);
@@ -86,9 +82,9 @@ void mem_jit__describe_gaps(const struct mem_recording *rec, struct paragraph *p
 		tally->example = tally->example ?: dump;
 	}
 
-	for (int gap = 0; total && gap < JIT_NR_GAPS; gap++) {
+	for (int gap = 0; rec->nr_passed && gap < JIT_NR_GAPS; gap++) {
 		for (int runtime = 0; runtime < JIT_NR_RUNTIMES; runtime++) {
-			double share = 100. * tallies[gap][runtime].nr_samples / total;
+			double share = 100. * tallies[gap][runtime].nr_samples / rec->nr_passed;
 
 			if (share >= MIN_SHARE)
 				describe(&tallies[gap][runtime], share, gap, &jit_runtimes[runtime],
