@@ -126,7 +126,8 @@ static void print_callers(struct paragraph *p, struct c2c_model *model, const st
 	for (size_t i = 0; i < nr; i++)
 		paragraph__addf(p, "%s %s, %.0f%%", i ? ";" : "called under",
 				callers[i].source->title,
-				c2c_percent(callers[i].samples, c2c_stats__seen(&row->top->tally->stats)));
+				c2c_percent(callers[i].samples,
+					    c2c_stats__seen(&row->top->tally->stats)));
 	paragraph__print(p, 3 * C2C_INDENT, 2);
 }
 
@@ -183,7 +184,8 @@ static void print_rows(struct paragraph *p, struct c2c_model *model, const struc
 	for (struct row *row = rows.all; row < rows.all + rows.nr; row++) {
 		size_t before = shown[!!writes_of(&row->stats)]++;
 
-		if (!before || (before < MAX_ROWS && c2c_stats__seen(&row->stats) * MIN_PART >= samples)) {
+		if (!before ||
+		    (before < MAX_ROWS && c2c_stats__seen(&row->stats) * MIN_PART >= samples)) {
 			print_row(p, model, line, row);
 			print_callers(p, model, row, row == rows.all);
 		} else {

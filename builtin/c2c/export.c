@@ -80,6 +80,8 @@ static void json_tally(struct c2c_json *out, const struct c2c_tally *tally)
 	json__u64(&out->json, "count", tally->count);
 	json__real(&out->json, "mean_latency", c2c_tally__latency(tally));
 	c2c_json__counts(out, "counts", &tally->stats);
+	if (tally->stats.touches || !out->skip_zeroes)
+		json__u64(&out->json, "touches", tally->stats.touches);
 }
 
 static void json_frame(struct json *json, const struct data_frame *frame)

@@ -225,7 +225,8 @@ void c2c_session__advise(const struct c2c_session *session, const struct c2c_mod
 	if (p.text.len || model->ranking.nr || mem_timer__hides_atomics(&session->rec)) {
 		/* There is nothing to add. */
 	} else if (mem_user_time__is_missed(&session->rec.user_time)) {
-		paragraph__addf(&p, "Nothing to list, but too little was sampled to rule anything out.");
+		paragraph__addf(&p,
+				"Nothing to list, but too little was sampled to rule anything out.");
 	} else if ((session->display->needs_shared || mem_recording__is_timer(&session->rec)) &&
 		   !has_address(session)) {
 		paragraph__addf(&p, "Nothing to list: no sample has an address.");

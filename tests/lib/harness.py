@@ -2,6 +2,7 @@
 """Where the project and its builds are, and how a test runs perf and the shell."""
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -64,6 +65,11 @@ class Perf:
 
     def report(self, recording, *args, **options):
         return json.loads(self.c2c(recording, "--format", "json", *args, **options).stdout)
+
+    def touches(self, recording):
+        """The code address, data address and direction of each, in order."""
+        return [(int(ip, 16), int(addr, 16), op) for ip, addr, op in re.findall(
+            r"^Touch by (\w+) of (\w+): (\w+)", self.c2c(recording, "--stats", "-vv").err, re.M)]
 
     def diff(self, before, after, *args):
         return json.loads(self.run("c2c", "diff", before, after, "--format", "json", *args).stdout)

@@ -7,6 +7,7 @@ RACES = {
     "plain-counters": ("counters", {"false"}),
     "atomic-counters": ("workers", {"false"}),
     "read-only-field": ("account", {"false"}),
+    "progress": ("job", {"false"}),
     "mutexes": ("shards", {"false"}),
     "ring": ("ring", {"false", "mixed"}),
     "summed": ("slots", {"false"}),

@@ -20,6 +20,7 @@ TIMER_RECORD = IP | TID | TIME | ADDR | CPU | PERIOD | REGS_USER | DATA_SRC
 # From arch/x86/include/uapi/asm/perf_regs.h.
 X86_REGS = dict(zip("ax bx cx dx si di bp sp r8 r9 r10 r11 r12 r13 r14 r15".split(),
                     [*range(8), *range(16, 24)]))
+REG_NUMBERS = {**X86_REGS, "flags": 9}
 
 KERNEL, USER = 1, 2
 SHARED, PRIVATE = 1, 2
@@ -45,6 +46,7 @@ class Event:
 
 
 def timer_events(sample_type=TIMER_RECORD, regs=tuple(X86_REGS), **options):
+    regs = tuple(sorted(regs, key=REG_NUMBERS.get))
     return [Event("cpu-clock:u", sample_type, type=1, config=0, regs=regs, **options)]
 
 
@@ -188,7 +190,7 @@ class Recording:
         return self.pack(f"IIQQQQQIIQQQQ4xi{self.attr_size - 96}x", event.type, self.attr_size,
                          event.config, event.period, event.sample_type, event.read_format, flags,
                          0, 0, event.config1, 0, event.branch_sample_type,
-                         sum(1 << X86_REGS[r] for r in event.regs), event.clockid or 0)
+                         sum(1 << REG_NUMBERS[r] for r in event.regs), event.clockid or 0)
 
     def string(self, text):
         return self.pack("I", len(padded(text, 64))) + padded(text, 64)

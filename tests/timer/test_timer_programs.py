@@ -39,6 +39,32 @@ def test_time_finds_the_table(perf):
     assert (top["name"], top["functions"][0]["name"]) == ("table", "steps")
 
 
+@pytest.mark.parametrize("compiler, level", [("gcc", "-O2"), ("clang", "-O2"), ("gcc", "-O0")])
+def test_a_lost_address_keeps_its_function_and_type(perf, stock, compiler, level):
+    path = perf.timer(Program.compile("chase.c", perf.home / "chase", level, compiler=compiler).path)
+    expected = re.search(r"([\d.]+)% +\[.\] length",
+                         stock.run("report", "--stdio", "-s", "sym", "-i", path).out)
+    top = perf.report(path, "-d", "time", "--group-by", "function")["groups"][0]
+    assert (top["name"], top["percent"]) == ("length", pytest.approx(float(expected[1]), abs=0.02))
+
+    top = perf.report(path, "-d", "time", "--group-by", "type")["groups"][0]
+    assert top["name"] == "node" and top["percent"] > 50
+    access = max(top["accesses"], key=lambda access: access["count"])
+    assert (access["field"], access["srcline"]) == ("node.next", "chase.c:16")
+
+
+@pytest.mark.parametrize("flags, is_known", [
+    ("-DALIGNMENT=8", True), ("-DALIGNMENT=8 -static", True), ("-DALIGNMENT=4096", False)])
+def test_thread_local_data(perf, flags, is_known):
+    program = Program.compile("thread-local.c", perf.home / "program", "-O2", *flags.split())
+    path = perf.timer("sh", "-c", '"$0" >addresses', program.path)
+    own = {int(tid): addr for tid, addr in map(str.split, open(perf.home / "addresses"))}
+    rows = [row for row in perf.rows(path, "tid,addr,lock,sym") if row["lock"] and
+            row["sym"] == "count"]
+    assert len(rows) > 20 and all(row["addr"] in (own[row["tid"]], None) for row in rows)
+    assert not is_known or all(row["addr"] for row in rows)
+
+
 def test_threads_on_one_cpu_share_nothing(perf):
     cpu = re.search(r"Cpus_allowed_list:\s*(\d+)", open("/proc/self/status").read())[1]
     path = perf.timer("taskset", "-c", cpu, races.build("atomic-counters", perf.home, False), 600)
@@ -130,7 +156,8 @@ def test_addresses_against_valgrind(perf, compiler, flags):
     program = Program.compile("walks.c", perf.home / "walks", *flags.split(), "-g0",
                               compiler=compiler)
     truth = traced(program.path)
-    rows = perf.rows(perf.timer("-F", 10000, program.path, 12000), "ip,addr,size,op,sym,dso")
+    path = perf.timer("-F", 10000, program.path, 12000)
+    rows = perf.rows(path, "ip,addr,size,op,sym,dso")
 
     # The C library chooses its routines by CPU, and Valgrind's CPU is not this one.
     own = set(re.findall(r"(\w+)\(.*\)\n\{", (SOURCES / "walks.c").read_text()))
@@ -141,3 +168,11 @@ def test_addresses_against_valgrind(perf, compiler, flags):
     print(f"{compiler} {flags}: {len(wrong)} wrong of {len(checked)}, in {len(rows)} samples")
     assert len({row["ip"] for row in checked}) > 20
     assert len(wrong) <= len(checked) / 100, wrong[:5]
+
+    code = program.listing(*own)
+    touches = [touch for touch in perf.touches(path) if touch[0] in code]
+    wrong = [(ip, addr, op) for ip, addr, op in touches
+             if not any(seen[::2] == (addr, op == "store") for seen in truth[ip])]
+    print(f"{compiler} {flags}: {len(wrong)} wrong of {len(touches)} touches")
+    assert len(touches) > len(checked) / 2
+    assert len(wrong) <= len(touches) / 1000, wrong[:5]

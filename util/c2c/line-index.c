@@ -16,7 +16,8 @@ struct c2c_line_index {
 
 bool c2c_line_index__fits(const struct c2c_model *model)
 {
-	return !spill__is_on_disk(&model->log->accesses.bytes) && c2c_stats__seen(&model->log->totals) <= UINT_MAX;
+	return !spill__is_on_disk(&model->log->accesses.bytes) &&
+	       c2c_stats__seen(&model->log->totals) <= UINT_MAX;
 }
 
 struct c2c_line_index *c2c_line_index__new(const struct c2c_model *model)

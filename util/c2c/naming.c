@@ -57,7 +57,8 @@ static bool claim__refutes(const struct claim *a, const struct claim *b)
 		return false;
 	if (a->typing.type->is_user != b->typing.type->is_user)
 		return a->typing.type->is_user;
-	return c2c_stats__seen(&a->by->tally->stats) * STRAY_RATIO >= c2c_stats__seen(&b->by->tally->stats);
+	return c2c_stats__seen(&a->by->tally->stats) * STRAY_RATIO >=
+	       c2c_stats__seen(&b->by->tally->stats);
 }
 
 static bool claim__is_better(const struct claim *a, const struct claim *b)
@@ -169,13 +170,15 @@ static const struct c2c_access *main_access(const struct c2c_group *group)
 				    (best->first->data.object->kind <= DATA_ALLOCATION) : 1;
 
 		if (better > 0 ||
-		    (!better && c2c_stats__seen(&part->tally.stats) > c2c_stats__seen(&best->tally.stats)))
+		    (!better &&
+		     c2c_stats__seen(&part->tally.stats) > c2c_stats__seen(&best->tally.stats)))
 			best = part;
 	}
 
 	id_pool__for_each(&group->accesses, access) {
 		if (access->data.object == best->first->data.object &&
-		    (!main || c2c_stats__seen(&access->tally->stats) > c2c_stats__seen(&main->tally->stats)))
+		    (!main ||
+		     c2c_stats__seen(&access->tally->stats) > c2c_stats__seen(&main->tally->stats)))
 			main = access;
 	}
 	return main;
@@ -217,7 +220,8 @@ static const char *main_type(const struct c2c_group *group, bool by_address)
 		if (own && (!by_address || access->data.object == group->main->data.object) &&
 		    (!best || own->is_user > type->is_user ||
 		     (own->is_user == type->is_user &&
-		      c2c_stats__seen(&access->tally->stats) > c2c_stats__seen(&best->tally->stats)))) {
+		      c2c_stats__seen(&access->tally->stats) >
+		      c2c_stats__seen(&best->tally->stats)))) {
 			best = access;
 			type = own;
 		}
@@ -228,7 +232,8 @@ static const char *main_type(const struct c2c_group *group, bool by_address)
 
 		if (own && own->is_user == type->is_user) {
 			typed += c2c_stats__seen(&access->tally->stats);
-			agreed += data_type__same(own, type) ? c2c_stats__seen(&access->tally->stats) : 0;
+			agreed += data_type__same(own, type) ?
+			c2c_stats__seen(&access->tally->stats) : 0;
 		} else if (own && own->role != DATA_LOCK) {
 			/* A lock is seen from inside libc, which knows no struct around it. */
 			plain += c2c_stats__seen(&access->tally->stats);

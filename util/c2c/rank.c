@@ -22,7 +22,7 @@ static int count_keys(struct c2c_table *table, struct c2c_keys *keys, c2c_count_
 	for (size_t i = 0; !err && i < log->sources.nr; i++) {
 		const struct mem_source *source = log->sources.items[i];
 
-		/* A load without an address is on no line. A timer's come only where code counts. */
+		/* A load without an address is on no line. A timer's is ranked by code. */
 		counts[i] = count(&source->stats) && (!source->stats.ld_noadrs || log->by_time);
 	}
 

@@ -145,6 +145,8 @@ static int deliver_touches(struct mem_recording *rec, const struct mem_access *a
 		};
 
 		mem_timer__set_access(&touch, &access->touches[i]);
+		pr_debug2("Touch by %#" PRIx64 " of %#" PRIx64 ": %s\n", touch.sample->ip,
+			  touch.sample->addr, access->touches[i].writes ? "store" : "load");
 		touch.sample->period = 0;
 		touch.function = mem_resolver__function(&rec->resolver, touch.task, touch.sample);
 		if (!touch.function)

@@ -179,7 +179,8 @@ static int timer__adapt(struct mem_recording *rec, struct mem_access *access)
 
 	if (is_ahead) {
 		access->touches = stalled + 1;
-		access->nr_touches = mem_code__touches(&rec->code, region, recipe, &regs, stalled, 1) - 1;
+		access->nr_touches =
+			mem_code__touches(&rec->code, region, recipe, &regs, stalled, 1) - 1;
 	}
 	if (stalled->addr || access->nr_touches)
 		rec->has_addr = rec->has_data_src = true;

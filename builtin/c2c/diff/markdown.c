@@ -131,9 +131,11 @@ static void print_rows(const struct draft *draft, struct row *rows, size_t nr, l
 		regressions += !row->fits && row->is_regression;
 	}
 
-	if (omitted)
-		printf("\nLeft out to fit a comment: %zu of the %zu rows, %zu of them new or worse. The other formats have all.\n",
-		       omitted, nr, regressions);
+	if (!omitted)
+		return;
+
+	printf("\nLeft out to fit a comment: %zu of the %zu rows,", omitted, nr);
+	printf(" %zu of them new or worse. The other formats have all.\n", regressions);
 }
 
 int c2c_diff_report__print_markdown(struct c2c_diff_report *dr)

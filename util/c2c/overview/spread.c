@@ -76,7 +76,8 @@ int c2c_spread__init(struct c2c_spread *spread, struct c2c_model *model)
 		struct c2c_key key;
 
 		/* As in the ranking, a load without an address is in no group. */
-		if (!count || (mem_sample__source(&sample)->stats.ld_noadrs && !model->log->by_time))
+		if (!count ||
+		    (mem_sample__source(&sample)->stats.ld_noadrs && !model->log->by_time))
 			continue;
 
 		err = err ?: keys->key(keys, &sample, &key);

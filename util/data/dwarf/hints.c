@@ -122,7 +122,8 @@ const struct data_type *data_hints__result(struct data_hints *hints, const struc
 		code = data_files__code(hints->files, call);
 		pointers = code.image && data_image__dwarf(code.image) ?
 			   findnew_pointers(hints, code.image) : NULL;
-		if (pointers && !mem_code__graph(hints->code, call->function->region, call->ip, &graph))
+		if (pointers &&
+		    !mem_code__graph(hints->code, call->function->region, call->ip, &graph))
 			type = data_pointers__result(pointers, graph, code.addr);
 		type = type ?: &no_type;
 		u64_table__set_ptr(&hints->results, call->id, type);

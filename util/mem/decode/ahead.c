@@ -90,7 +90,8 @@ int mem_ahead__run(struct mem_ahead *ahead, const struct mem_text *text, u64 bia
 
 		taken = state.flags & mem_insn__flags_if(insn, true);
 		if (insn->flow == MEM_FLOW_AWAY || (insn->flow == MEM_FLOW_BRANCH && taken &&
-						    (state.flags & mem_insn__flags_if(insn, false))))
+						    (state.flags & mem_insn__flags_if(insn,
+										      false))))
 			break;
 		mem_state__step(&state, insn, taken);
 	}

@@ -249,7 +249,8 @@ int mem_code__touches(struct mem_code *code, const struct mem_region *region,
 		return nr;
 
 	code->ahead = code->ahead ?: mem_ahead__new();
-	return code->ahead ? mem_ahead__run(code->ahead, recipe->text, known->bias, regs, touches, nr) :
+	return code->ahead ?
+	       mem_ahead__run(code->ahead, recipe->text, known->bias, regs, touches, nr) :
 			     -ENOMEM;
 }
 

@@ -110,7 +110,8 @@ static bool is_part_of_another(const struct mem_graph *graph)
 		at = text->arch->next_far_jump(bytes, size, at, &target);
 		if (at >= size)
 			break;
-		if (target >= size && !mem_text__locate(&other, text->image, text->start + target) &&
+		if (target >= size &&
+		    !mem_text__locate(&other, text->image, text->start + target) &&
 		    other.start != text->start + target)
 			return true;
 	}
@@ -127,7 +128,7 @@ int mem_entries__prepare(struct mem_entries *entries, const struct mem_graph *gr
 	if (u64_table__get(&entries->texts, ptr_key(graph)))
 		return 0;
 
-	/* Any number in the data can look like a pointer, so they count only where they can lead. */
+	/* Any number in the data can look like a pointer, so those count only where used. */
 	heeds = graph->jumps_by_memory || is_part_of_another(graph);
 	err = entries->has_targets ? 0 : find_far_jumps(entries, text);
 	if (!err && heeds && !entries->has_pointers)
@@ -145,7 +146,8 @@ bool mem_entries__has(const struct mem_entries *entries, const struct mem_graph 
 {
 	/* From one label a function can work out any other, and put that into memory. */
 	if (graph->jumps_by_memory &&
-	    (u64_table__get(&graph->cases, addr) || (graph->takes_label && graph->text.is_function)))
+	    (u64_table__get(&graph->cases, addr) ||
+	     (graph->takes_label && graph->text.is_function)))
 		return true;
 
 	return u64_table__get(&entries->targets, addr) ||

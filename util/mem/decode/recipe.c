@@ -380,7 +380,8 @@ static bool way__fits(const struct mem_way *way, const struct mem_regs *regs)
 
 		comparison.a = sampled_value(comparison.a, regs);
 		comparison.b = sampled_value(comparison.b, regs);
-		if (!(mem_comparison__flags(&comparison) & (fact->is_last ? regs->flags : fact->flags)))
+		if (!(mem_comparison__flags(&comparison) & (fact->is_last ?
+							    regs->flags : fact->flags)))
 			return false;
 	}
 	return way->flags & regs->flags;
@@ -402,7 +403,8 @@ const struct mem_way *mem_recipe__choose(const struct mem_recipe *recipe,
 	const struct mem_way *last = &unsure, *inside = &unsure;
 	int nr = 0, nr_inside = 0, nr_atomics = 0;
 
-	for (const struct mem_way *way = recipe->ways; way < recipe->ways + recipe->nr_ways; way++) {
+	for (const struct mem_way *way = recipe->ways; way < recipe->ways + recipe->nr_ways;
+	     way++) {
 		if (!way__fits(way, regs))
 			continue;
 

@@ -313,7 +313,8 @@ static bool get_effect(const struct decoded *d, struct mem_effect *effect)
 		effect->to = effect->a = PERF_REG_X86_SP;
 		effect->constant = name == ZYDIS_MNEMONIC_POP ? 8 : -8;
 		return effect->bits == 64 &&
-		       (to->type != ZYDIS_OPERAND_TYPE_REGISTER || to->reg.value != ZYDIS_REGISTER_RSP);
+		       (to->type != ZYDIS_OPERAND_TYPE_REGISTER ||
+			to->reg.value != ZYDIS_REGISTER_RSP);
 	}
 
 	/* This is how a compiler divides by a constant, as for the bucket of a hash. */

@@ -42,7 +42,8 @@ static const struct {
 	[HEADER_E_MACHINE]	= { ARCH_LOSS, has_arch },
 	[HEADER_CPUDESC]	= { .loss = "The name of the CPU is not known." },
 	[HEADER_CPUID] = {
-		.loss = "The CPU's model is not known, so only the samples tell whether it can report HITMs or peer snoops.",
+		.loss =
+			"The CPU's model is not known, so only the samples tell whether it can report HITMs or peer snoops.",
 	},
 	[HEADER_EVENT_DESC]	= { .loss = "Events have generic names." },
 	[HEADER_NUMA_TOPOLOGY]	= { .loss = "The nodes of the CPUs are not known." },
