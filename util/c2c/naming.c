@@ -22,6 +22,11 @@ struct claim {
 	bool			 is_refuted;
 };
 
+static u64 seen(const struct c2c_tally *tally)
+{
+	return c2c_stats__seen(&tally->stats);
+}
+
 static u64 claim__offset(const struct claim *claim, s64 in_group)
 {
 	return in_group - claim->start;
@@ -57,8 +62,7 @@ static bool claim__refutes(const struct claim *a, const struct claim *b)
 		return false;
 	if (a->typing.type->is_user != b->typing.type->is_user)
 		return a->typing.type->is_user;
-	return c2c_stats__seen(&a->by->tally->stats) * STRAY_RATIO >=
-	       c2c_stats__seen(&b->by->tally->stats);
+	return seen(a->by->tally) * STRAY_RATIO >= seen(b->by->tally);
 }
 
 static bool claim__is_better(const struct claim *a, const struct claim *b)
@@ -170,15 +174,13 @@ static const struct c2c_access *main_access(const struct c2c_group *group)
 				    (best->first->data.object->kind <= DATA_ALLOCATION) : 1;
 
 		if (better > 0 ||
-		    (!better &&
-		     c2c_stats__seen(&part->tally.stats) > c2c_stats__seen(&best->tally.stats)))
+		    (!better && seen(&part->tally) > seen(&best->tally)))
 			best = part;
 	}
 
 	id_pool__for_each(&group->accesses, access) {
 		if (access->data.object == best->first->data.object &&
-		    (!main ||
-		     c2c_stats__seen(&access->tally->stats) > c2c_stats__seen(&main->tally->stats)))
+		    (!main || seen(access->tally) > seen(main->tally)))
 			main = access;
 	}
 	return main;
@@ -204,7 +206,7 @@ static bool is_minor(const struct c2c_group *group, const struct data_type *type
 {
 	int nr_parts = 0;
 
-	return 10 * samples < c2c_stats__seen(&group->tally.stats) && !has_lock(type, &nr_parts);
+	return 10 * samples < seen(&group->tally) && !has_lock(type, &nr_parts);
 }
 
 /* A struct of the user's before any other. None, if most of the samples are in others. */
@@ -220,8 +222,7 @@ static const char *main_type(const struct c2c_group *group, bool by_address)
 		if (own && (!by_address || access->data.object == group->main->data.object) &&
 		    (!best || own->is_user > type->is_user ||
 		     (own->is_user == type->is_user &&
-		      c2c_stats__seen(&access->tally->stats) >
-		      c2c_stats__seen(&best->tally->stats)))) {
+		      seen(access->tally) > seen(best->tally)))) {
 			best = access;
 			type = own;
 		}
@@ -231,12 +232,11 @@ static const char *main_type(const struct c2c_group *group, bool by_address)
 		const struct data_type *own = type ? data_typing__main_type(&access->typing) : NULL;
 
 		if (own && own->is_user == type->is_user) {
-			typed += c2c_stats__seen(&access->tally->stats);
-			agreed += data_type__same(own, type) ?
-			c2c_stats__seen(&access->tally->stats) : 0;
+			typed += seen(access->tally);
+			agreed += data_type__same(own, type) ? seen(access->tally) : 0;
 		} else if (own && own->role != DATA_LOCK) {
 			/* A lock is seen from inside libc, which knows no struct around it. */
-			plain += c2c_stats__seen(&access->tally->stats);
+			plain += seen(access->tally);
 		}
 	}
 

@@ -141,8 +141,8 @@ const struct mem_stack *mem_stacks__of(const struct mem_stacks *stacks, const st
 {
 	const struct mem_stack *stack = u64_table__get_ptr(&stacks->by_tid, (u32)task->tid);
 
-	return stack && time <= stack->until && sp >= stack->start &&
-	       sp < stack->end ? stack : NULL;
+	return stack && time <= stack->until && sp >= stack->start && sp < stack->end ?
+	       stack : NULL;
 }
 
 void mem_stacks__exit(struct mem_stacks *stacks)

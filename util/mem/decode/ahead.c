@@ -67,7 +67,7 @@ int mem_ahead__run(struct mem_ahead *ahead, const struct mem_text *text, u64 bia
 		u64 ip = state.regs[MEM_REG_IP].plus;
 		struct decoded *decoded = decode(ahead, text, ip - bias);
 		const struct mem_insn *insn = decoded ? &decoded->insn : NULL;
-		bool taken;
+		bool taken, is_open;
 
 		if (!insn)
 			break;
@@ -89,9 +89,8 @@ int mem_ahead__run(struct mem_ahead *ahead, const struct mem_text *text, u64 bia
 		}
 
 		taken = state.flags & mem_insn__flags_if(insn, true);
-		if (insn->flow == MEM_FLOW_AWAY || (insn->flow == MEM_FLOW_BRANCH && taken &&
-						    (state.flags & mem_insn__flags_if(insn,
-										      false))))
+		is_open = taken && (state.flags & mem_insn__flags_if(insn, false));
+		if (insn->flow == MEM_FLOW_AWAY || (insn->flow == MEM_FLOW_BRANCH && is_open))
 			break;
 		mem_state__step(&state, insn, taken);
 	}

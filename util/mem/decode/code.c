@@ -249,9 +249,9 @@ int mem_code__touches(struct mem_code *code, const struct mem_region *region,
 		return nr;
 
 	code->ahead = code->ahead ?: mem_ahead__new();
-	return code->ahead ?
-	       mem_ahead__run(code->ahead, recipe->text, known->bias, regs, touches, nr) :
-			     -ENOMEM;
+	if (!code->ahead)
+		return -ENOMEM;
+	return mem_ahead__run(code->ahead, recipe->text, known->bias, regs, touches, nr);
 }
 
 int mem_code__does(struct mem_code *code, const struct mem_region *region, u64 ip, bool store)

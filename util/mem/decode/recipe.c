@@ -377,11 +377,11 @@ static bool way__fits(const struct mem_way *way, const struct mem_regs *regs)
 	for (int i = 0; i < way->nr_facts; i++) {
 		const struct mem_fact *fact = &way->facts[i];
 		struct mem_comparison comparison = fact->comparison;
+		u16 flags = fact->is_last ? regs->flags : fact->flags;
 
 		comparison.a = sampled_value(comparison.a, regs);
 		comparison.b = sampled_value(comparison.b, regs);
-		if (!(mem_comparison__flags(&comparison) & (fact->is_last ?
-							    regs->flags : fact->flags)))
+		if (!(mem_comparison__flags(&comparison) & flags))
 			return false;
 	}
 	return way->flags & regs->flags;
@@ -403,8 +403,9 @@ const struct mem_way *mem_recipe__choose(const struct mem_recipe *recipe,
 	const struct mem_way *last = &unsure, *inside = &unsure;
 	int nr = 0, nr_inside = 0, nr_atomics = 0;
 
-	for (const struct mem_way *way = recipe->ways; way < recipe->ways + recipe->nr_ways;
-	     way++) {
+	for (size_t i = 0; i < recipe->nr_ways; i++) {
+		const struct mem_way *way = &recipe->ways[i];
+
 		if (!way__fits(way, regs))
 			continue;
 

@@ -99,8 +99,8 @@ u16 mem_comparison__flags(const struct mem_comparison *comparison)
 	if (comparison->flags == MEM_FLAGS_LOST)
 		return MEM_ANY_FLAGS;
 	if (comparison->a.term || comparison->b.term)
-		return MEM_ANY_FLAGS & ~(is_sum ||
-					 is_difference ? 0 : MEM_IF_CARRY | MEM_IF_OVERFLOW);
+		return is_sum || is_difference ? MEM_ANY_FLAGS :
+		       MEM_ANY_FLAGS & ~(MEM_IF_CARRY | MEM_IF_OVERFLOW);
 
 	/* At the top of 64 bits, a narrower operation carries and overflows as it would itself. */
 	a = comparison->a.plus << unused;

@@ -65,7 +65,7 @@ static void read_layout(const struct elf_image *image, struct layout *layout)
 
 	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
 		layout->is_unsure |= segment.p_type == PT_TLS &&
-		segment.p_align > PTHREAD_ALIGNMENT;
+				     segment.p_align > PTHREAD_ALIGNMENT;
 
 	for (Elf_Scn *at = elf_nextscn(elf, NULL); at; at = elf_nextscn(elf, at))
 		layout->pthread_size = layout->pthread_size ?: read_pthread_size(image, elf, at);
