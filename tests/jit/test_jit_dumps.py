@@ -16,8 +16,8 @@ A, B = CACHE + 0x1000, CACHE + 0x2000
 
 
 def stores(*offsets):
-    """Five bytes for each: mov %rax,offset(%rdi), and a nop."""
-    return b"".join(b"\x48\x89\x47" + bytes([offset]) + b"\x90" for offset in offsets)
+    """Five bytes for each: mov %rax,offset(%rdi), and a ret."""
+    return b"".join(b"\x48\x89\x47" + bytes([offset]) + b"\xc3" for offset in offsets)
 
 
 def process(events=None, clockid=time.CLOCK_MONOTONIC, maps="/usr/bin/prog", **options):

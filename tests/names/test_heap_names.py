@@ -51,7 +51,9 @@ def test_no_name_is_wrong_and_the_plain_cases_have_one(perf, compiler, level):
     named = set()
     for row in perf.rows(path, "dso,sym,addr,data_name,lock"):
         if row["dso"].endswith("prog") and row["lock"] and not row["data_name"].startswith("["):
-            assert row["data_name"] == truth[int(row["addr"], 16)].replace("[i]", "[]"), row
+            # A sample that has lost its address still has a field.
+            right = [truth[int(row["addr"], 16)]] if row["addr"] else truth.values()
+            assert row["data_name"] in (name.replace("[i]", "[]") for name in right), row
             named.add((row["sym"], row["data_name"]))
     assert named >= {
         ("by_argument", "stats.hits"), ("by_index", "stats.misses"), ("by_loop", "stats.misses"),

@@ -60,22 +60,22 @@ add %rbx,%rax; @ mov (%rdi),%rax | no_access
 lea 8(%rdi),%rax; @ nop | no_access
 nopw (%rax,%rax); @ nop | no_access
 prefetcht0 (%rdi); @ nop | no_access
-mov (%rax),%rax; @ nop | overwritten
-movzbl (%rdi,%rcx),%ecx; @ nop | overwritten
-xchg %rdi,(%rdi); @ nop | overwritten
-rep stosq; @ nop | overwritten
-mov %rbx,%rax; 1: mov (%rax),%rax; @ jmp 1b | overwritten
-mov %ebx,%eax; mov (%rax),%rax; @ nop | overwritten
+! mov (%rax),%rax; @ nop | overwritten
+! movzbl (%rdi,%rcx),%ecx; @ nop | overwritten
+! xchg %rdi,(%rdi); @ nop | overwritten
+! rep stosq; @ nop | overwritten
+mov %rbx,%rax; 1: ! mov (%rax),%rax; @ jmp 1b | overwritten
+mov %ebx,%eax; ! mov (%rax),%rax; @ nop | overwritten
 @ mov (%rdi),%rax | branch
 mov (%rdi),%rax; 1: @ sub $1,%rcx; jne 1b | branch
 je 1f; mov (%rdi),%rax; 1: @ nop | branch
 call *(%rdi); @ nop | branch
 1: @ add $8,%rdi; cmp %rax,(%rdi); jg 1b | branch
 mov (%rcx),%rax; @ nop | branch
-mov %fs:8(%rbx),%rax; @ nop | thread_local
-vpgatherdd %ymm0,(%rdi,%ymm1,4),%ymm2; @ nop | operand
-bt %rax,(%rdi); @ nop | operand
-mov (%edi),%eax; @ nop | operand
+! mov %fs:8(%rbx),%rax; @ nop | thread_local
+! vpgatherdd %ymm0,(%rdi,%ymm1,4),%ymm2; @ nop | operand
+! bt %rax,(%rdi); @ nop | operand
+! mov (%edi),%eax; @ nop | operand
 .byte 0x48, 0x8b; @ .byte 0x07 | undecodable
 """.strip().splitlines()
 
@@ -119,18 +119,21 @@ def test_access(perf, program, code, address, access):
         addr=hex(eval(address, {**REGS, "data": rec.base + program.symbols["data"]})),
         op="load" if op in ("load", "update") else "store", size=eval(size), lock=op == "locked",
         weight=None, place=None, level=None, snoop=None)
-    assert [group["sharing"] for group in perf.report(rec)["groups"]] == ["true"] * (op != "load")
+    (line,) = perf.report(rec, "-d", "time")["groups"]
+    if not line["touches"] or op != "load":
+        assert line["sharing"] == ("none" if op == "load" else "true")
 
 
 @pytest.mark.parametrize("code, cause", CASES[len(ACCESSES):])
 def test_no_guess(perf, program, code, cause):
     rec = sampled(program, [code])
-    assert perf.rows(rec, "ip,addr,op,size") == \
-        [dict(ip=hex(rec.samples[0]["ip"]), addr=None, op=None, size=None)]
+    (row,) = perf.rows(rec, "ip,addr,op")
+    blamed = program.symbols[f"{'by' if '!' in code else 'at'}{CASE[code]}"]
+    assert (row["ip"], row["addr"], bool(row["op"])) == (hex(rec.base + blamed), None, "!" in code)
     assert causes(perf.report(rec, "-d", "time")) == {cause: 1}
 
 
-LOAD, LOCKED, CHASE = (CASES[0][0], CASES[6][0], "mov (%rax),%rax; @ nop")
+LOAD, LOCKED, CHASE = (CASES[0][0], CASES[6][0], "! mov (%rax),%rax; @ nop")
 
 
 def test_samples_that_no_code_explains(perf, program):

@@ -26,15 +26,17 @@ def predecessors(program):
     return before
 
 
-def blamed(perf, program, addresses, by_jump=True):
+def blamed(perf, program, addresses, by_jump=()):
     """For a sample at each address, the instruction whose access it is given, or None.
 
-    An indirect jump leaves its target in a register, so by_jump puts it in all of them."""
+    An indirect jump leaves its target in a register, so those by_jump have it in one."""
     rec = s.Recording(s.timer_events())
     rec.process(100, threads=[101])
     base = program.load(rec, 100)
     for address in addresses:
-        regs = dict.fromkeys(s.X86_REGS, base + address if by_jump else HEAP)
+        regs = dict.fromkeys(s.X86_REGS, HEAP)
+        if address in by_jump:
+            regs["r11"] = base + address
         rec.sample(0, 0, base + address, regs=regs)
     return [row["addr"] and int(row["ip"], 16) - base for row in perf.rows(rec, "ip,addr")]
 
@@ -52,7 +54,9 @@ def test_only_an_access_that_surely_ran_is_blamed(perf, compiler, flags):
 
     expected = [min(before[at]) if len(before[at]) == 1 else None for at in after_atomic]
     assert expected.count(None) >= 5 and len(set(expected)) >= 5
-    assert blamed(perf, program, after_atomic) == expected
+    by_jump = [at for at in after_atomic
+               if any(re.search(r"jmp +\*%", code.get(last, "")) for last in before[at])]
+    assert blamed(perf, program, after_atomic, by_jump) == expected
 
 
 def assembled(perf, code, rest=""):
@@ -75,12 +79,18 @@ COLD_CASES = (".cfi_startproc; cold: .fill 100, 1, 0xc3; .cfi_endproc; .section 
     (SWITCH, COLD_CASES, True),
     ("je join; " + SWITCH, TABLE, False),
     ("je 1f; jmp *(%rsi); 1: " + SWITCH, TABLE, False),
-], ids=["far", "long detour", "switch", "cold cases", "direct too", "by memory too"])
+    ("", ".cfi_startproc; cold: .fill 3000, 1, 0x90; jmp join; .cfi_endproc", False),
+    ("", ".cfi_startproc; cold: jmp join; .cfi_endproc", False),
+    ("je join; .fill 300000, 1, 0x90; ", "", False),
+    ("jmp *(%rsi); ", ".data; .quad 0, join", False),
+    ("call retpoline; ", "retpoline: mov %r11,(%rsp); ret", True),
+], ids=["far", "long detour", "switch", "cold cases", "direct too", "by memory too",
+        "another function", "a neighbour", "huge function", "pointer in the data", "retpoline"])
 def test_only_a_jump_s_register_can_tell_that_it_was_not_taken(perf, code, rest, recovered):
     program = assembled(perf, code + UPDATES, rest)
     first, second, join = (program.symbols[label] for label in ("first", "second", "join"))
-    assert blamed(perf, program, [second, join]) == [first, None]
-    assert blamed(perf, program, [join], by_jump=False) == [second if recovered else None]
+    assert blamed(perf, program, [second, join], [join]) == [first, None]
+    assert blamed(perf, program, [join]) == [second if recovered else None]
 
 
 def test_an_atomic_that_a_jump_can_skip_clears_no_line(perf):
