@@ -222,6 +222,9 @@ void c2c_session__advise(const struct c2c_session *session, const struct c2c_mod
 	struct paragraph p = { .fp = fp };
 
 	c2c_session__describe_gap(session, &p);
+	if (!p.text.len && !model->ranking.nr && session->display->needs_shared)
+		mem_timer__describe_unseen(&session->rec, &p);
+
 	if (p.text.len || model->ranking.nr || mem_timer__hides_atomics(&session->rec)) {
 		/* There is nothing to add. */
 	} else if (mem_user_time__is_missed(&session->rec.user_time)) {

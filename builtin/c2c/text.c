@@ -110,7 +110,10 @@ static void print_group(struct paragraph *p, const struct c2c_report *report, si
 	paragraph__addf(p, "  %s", group->label);
 	paragraph__print(p, 0, DETAIL_INDENT);
 
-	paragraph__addf(p, "at 0x%" PRIx64, group->extent.address);
+	if (group->extent.address)
+		paragraph__addf(p, "at 0x%" PRIx64, group->extent.address);
+	else
+		paragraph__addf(p, "at no known address");
 	if (group->extent.size)
 		paragraph__addf(p, ", %" PRIu64 " bytes", group->extent.size);
 	if (group->extent.pid >= 0)

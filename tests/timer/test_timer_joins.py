@@ -105,7 +105,7 @@ def test_an_atomic_that_a_jump_can_skip_clears_no_line(perf):
         for n in range(400):
             address = HEAP + n % 2 * (8 if label == "plain" else 64)
             rec.sample(0, 0, base + program.symbols[label if n % 8 > 1 else "plain"],
-                       tid=101 + n % 2, cpu=n % 2, period=500000, regs=dict(di=address))
+                       tid=101 + n % 2, cpu=n % 2, period=500000, regs=dict(ax=5, di=address))
         return rec
 
     for hidden in at("join"), at("loop"):

@@ -182,4 +182,27 @@ def test_a_plain_store_is_a_party_but_has_no_cost(perf):
     assert [(access["offset"], access["count"], access["counts"]["samples"],
              access["counts"]["stores"]) for access in line["accesses"]] == \
         [(0, 25000000, 100, 0), (8, 0, 0, 100)]
-    assert "seen 100 times, without a stall" in perf.c2c(rec, "--explain").out
+    assert "seen 100 times, as a touch" in perf.c2c(rec, "--explain").out
+    # The writer's time has no address, and may be due to this line too.
+    assert line["max_gain_percent"] == 100
+
+
+def test_a_load_that_nothing_shows_is_not_taken_for_harmless(perf):
+    """In unoptimised code the pointer goes through the stack, so no touch has it."""
+    program = assembled(perf.home, [
+        "lock incq 8(%rdi); @ nop", "mov (%rax),%rax; @ mov %rax,(%rsp)",
+        "1: mov (%rax),%rax; @ jmp 1b"])
+
+    def walking(case, times):
+        rec = on_heap(events=s.timer_events())
+        base = program.load(rec, 100)
+        for n in ([0] + [case] * times) * 100:
+            rec.sample(0, 0, base + program.symbols[f"at{n}"], tid=101 + bool(n), cpu=bool(n),
+                       period=250000, regs=REGS)
+        return rec
+
+    assert "no line is written" in perf.c2c(walking(2, 3)).err
+    said = " ".join(perf.c2c(walking(1, 3)).err.split())
+    assert "75% of the time is at accesses" in said and "no line is written" not in said
+    assert [perf.run("c2c", "diff", "--check", walking(1, 1), walking(1, times), ok=None).returncode
+            for times in (1, 3)] == [0, 2]

@@ -187,6 +187,8 @@ static int add_sample(struct mem_recording *rec, const struct mem_access *access
 	list->pending[MEM_SOURCE][i]	= source->id;
 	list->pending[MEM_CHAIN][i]	= chain;
 
+	if (list == &log->lost)
+		log->lost_time += sample->period;
 	source->nr_samples++;
 	source->cost += log->by_time ? sample->period : sample->weight;
 

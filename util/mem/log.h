@@ -119,6 +119,7 @@ struct mem_list {
  * @callers: their innermost calls, with @keep_callers
  * @totals: over all samples
  * @total_period: likewise
+ * @lost_time: of the timer samples without an address
  * @first_time: of any sample that has one
  * @last_time: likewise
  * @has_shared: samples have been marked as shared, if any are
@@ -137,6 +138,7 @@ struct mem_log {
 	struct mem_callers	 callers;
 	struct c2c_stats	 totals;
 	u64			 total_period;
+	u64			 lost_time;
 	u64			 first_time;
 	u64			 last_time;
 	bool			 has_shared;

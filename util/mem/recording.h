@@ -86,6 +86,8 @@ struct mem_filter {
  * @has_data_src: some sample is a load, store or the like
  * @has_snoop: some sample says whether another cache had its line
  * @causes: the timer's samples after the filters, by why they have no address
+ * @nr_run_ahead: those of them that were run forward
+ * @nr_unseen: and of those, the ones at an access that has no address, even as a touch
  */
 struct mem_recording {
 	struct perf_tool	 tool;
@@ -118,6 +120,8 @@ struct mem_recording {
 	bool			 has_data_src;
 	bool			 has_snoop;
 	u64			 causes[MEM_NR_CAUSES];
+	u64			 nr_run_ahead;
+	u64			 nr_unseen;
 
 	/* private: */
 	struct itrace_synth_opts itrace;

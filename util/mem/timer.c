@@ -21,6 +21,8 @@
 #define MIN_UNDECODED	2
 /* With less, most are probably those of the jump. */
 #define MIN_AT_ATOMICS	10
+/* Ordinary code has a few loads of this kind, which hit the cache. */
+#define MIN_UNSEEN	10
 /*
  * Past so many samples, only one run of them in THINNING is run forward. Those of a run are close
  * in time, as samples must be to show sharing. The count is from before any filter, so that
@@ -131,6 +133,16 @@ static bool looks_ahead(const struct mem_recording *rec)
 	       (rec->nr_samples < ALL_AHEAD || !(rec->nr_samples / RUN % THINNING));
 }
 
+/* Whether the stalled instruction, which is the first, has an address then or the next time. */
+static bool is_seen(const struct mem_touch *touches, int nr)
+{
+	for (int i = 0; i < nr; i++) {
+		if (touches[i].ip == touches->ip && touches[i].addr)
+			return true;
+	}
+	return false;
+}
+
 static int timer__adapt(struct mem_recording *rec, struct mem_access *access)
 {
 	struct perf_sample *sample = access->sample;
@@ -141,7 +153,7 @@ static int timer__adapt(struct mem_recording *rec, struct mem_access *access)
 	const struct mem_way *way;
 	struct mem_region *region;
 	struct mem_regs regs;
-	bool is_ahead;
+	bool is_ahead, has_access;
 
 	if (attr->freq && attr->sample_freq && !(attr->sample_type & PERF_SAMPLE_PERIOD))
 		sample->period = NSEC_PER_SEC / attr->sample_freq;
@@ -173,14 +185,17 @@ static int timer__adapt(struct mem_recording *rec, struct mem_access *access)
 		sample->ip + way->distance, 0, way->writes, way->locked, way->updates,
 	};
 	access->cause = find_address(way, &regs, stalled);
-	if (way->has_access && access->cause != MEM_CAUSE_NO_ACCESS &&
-	    access->cause != MEM_CAUSE_BRANCH)
+	has_access = way->has_access && access->cause != MEM_CAUSE_NO_ACCESS &&
+		     access->cause != MEM_CAUSE_BRANCH;
+	if (has_access)
 		mem_timer__set_access(access, stalled);
 
 	if (is_ahead) {
 		access->touches = stalled + 1;
 		access->nr_touches =
 			mem_code__touches(&rec->code, region, recipe, &regs, stalled, 1) - 1;
+		rec->nr_run_ahead++;
+		rec->nr_unseen += has_access && !is_seen(stalled, 1 + access->nr_touches);
 	}
 	if (stalled->addr || access->nr_touches)
 		rec->has_addr = rec->has_data_src = true;
@@ -243,6 +258,22 @@ void mem_timer__describe_throttling(const struct mem_recording *rec, struct para
 bool mem_timer__hides_atomics(const struct mem_recording *rec)
 {
 	return share(rec, rec->causes[MEM_CAUSE_ATOMIC_OR_JUMP]) >= MIN_AT_ATOMICS;
+}
+
+double mem_timer__unseen(const struct mem_recording *rec)
+{
+	return rec->nr_run_ahead ? 100. * rec->nr_unseen / rec->nr_run_ahead : 0;
+}
+
+void mem_timer__describe_unseen(const struct mem_recording *rec, struct paragraph *p)
+{
+	if (mem_timer__unseen(rec) < MIN_UNSEEN)
+		return;
+
+	paragraph__addf(p, "%.0f%% of the time is at accesses whose addresses are never known,",
+			mem_timer__unseen(rec));
+	paragraph__addf(p, " which can hide sharing. -d time --group-by type lists them.");
+	paragraph__addf(p, " Optimised code has fewer.");
 }
 
 static bool has_flags(const struct mem_recording *rec)

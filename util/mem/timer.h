@@ -27,6 +27,10 @@ void mem_timer__describe_throttling(const struct mem_recording *rec, struct para
 void mem_timer__describe_remedy(const struct mem_recording *rec, struct paragraph *p);
 /* Whether much of the time may be that of atomics whose address is not sure. */
 bool mem_timer__hides_atomics(const struct mem_recording *rec);
+/* The percentage of the samples at an access that no address or touch shows. */
+double mem_timer__unseen(const struct mem_recording *rec);
+/* Says so, if that is enough to hide something. */
+void mem_timer__describe_unseen(const struct mem_recording *rec, struct paragraph *p);
 
 /* For perf report, which has the samples as they were recorded. */
 void mem_timer__warn_report(struct evlist *evlist);

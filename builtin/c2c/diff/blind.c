@@ -24,6 +24,8 @@
 #define MIN_SAMPLES	40
 /* Hardware samples get rarer with a fix, but not down to a handful from so many times that. */
 #define MAX_SHRINKING	100
+/* The same work varies by less than this factor between two runs. */
+#define MAX_UNSEEN_GROWTH 1.5
 /* A throttled event sleeps until the next tick, and HZ is at least 100. */
 #define LONGEST_TICK	(10 * NSEC_PER_MSEC)
 
@@ -80,6 +82,20 @@ static bool check_decoding(const struct side *side, struct paragraph *p)
 		paragraph__addf(p, " or in code that cannot be decoded, and have no address.");
 		mem_jit__describe_gaps(side->rec, p);
 	}
+	return true;
+}
+
+static double unseen_time(const struct side *side)
+{
+	return mem_timer__unseen(side->rec) * side->totals->time;
+}
+
+/* Many programs chase pointers, so this is a sign only where it has grown. */
+static bool check_unseen(const struct side *side, struct paragraph *p)
+{
+	if (side->index == C2C_AFTER &&
+	    unseen_time(side) > MAX_UNSEEN_GROWTH * unseen_time(side->other))
+		mem_timer__describe_unseen(side->rec, p);
 	return true;
 }
 
@@ -176,7 +192,7 @@ static bool check_symbols(const struct side *side, struct paragraph *p)
 
 static bool (* const checks[])(const struct side *side, struct paragraph *p) = {
 	check_samples, check_user_time, check_gap, check_decoding, check_accesses, check_count,
-	check_overlap, check_unit, check_lost, check_throttling, check_symbols,
+	check_overlap, check_unit, check_lost, check_throttling, check_symbols, check_unseen,
 };
 
 /* Stops at the first cause of blindness, since the others tend to follow from it. */

@@ -96,9 +96,8 @@ static double describe_bound(const struct c2c_group *line, const struct c2c_mode
 			     struct paragraph *p)
 {
 	const struct mem_log *log = model->log;
-	u64 time = 0, placed = 0;
-	struct mem_source *source;
 	double own, rest;
+	u64 time = 0;
 
 	for (line = line->line.first_alike ?: line; line; line = line->line.next_alike)
 		time += line->tally.stats.time;
@@ -113,9 +112,7 @@ static double describe_bound(const struct c2c_group *line, const struct c2c_mode
 		return own;
 	}
 
-	id_pool__for_each(&log->sources, source)
-		placed += source->cost;
-	rest = c2c_percent(log->totals.time - placed, log->totals.time);
+	rest = c2c_percent(log->lost_time, log->totals.time);
 	paragraph__addf(p,
 			"At most %.1f%% of the CPU time: %.1f%% at these accesses, and %.1f%% that has no address. That is a bound, not an estimate.",
 			own + rest, own, rest);

@@ -18,6 +18,11 @@ static const u8 table_format[] = { 1, 0x1b, 0x03, 0x3b };
 #define TABLE_COUNT	8
 #define TABLE_ENTRIES	12
 #define ENTRY_SIZE	8
+#define ENTRY_FDE	4
+
+/* Where an FDE of .eh_frame has its function's place, relative to that field, and its size. */
+#define FDE_START	8
+#define FDE_SIZE	12
 
 static s32 word_at(const u8 *bytes)
 {
@@ -74,6 +79,29 @@ static const u8 *find_table(Elf *elf, GElf_Phdr *segment)
 	return NULL;
 }
 
+/* What follows a function may be no code, so it ends with its FDE if that can be read. */
+static void end_with_fde(struct mem_text *text, u64 fde, u64 addr)
+{
+	struct mem_segment segment;
+	const u8 *bytes;
+	u64 end;
+
+	if (!mem_segment__find(&segment, text->image, fde) ||
+	    fde - segment.start + FDE_SIZE + sizeof(u32) > segment.size)
+		return;
+
+	bytes = segment.bytes + (fde - segment.start);
+	end = text->start + (u32)word_at(bytes + FDE_SIZE);
+	if (fde + FDE_START + word_at(bytes + FDE_START) != text->start)
+		return;
+
+	text->is_function = addr < end;
+	if (text->is_function)
+		text->end = min(text->end, end);
+	else
+		text->start = end;
+}
+
 static void narrow_to_function(struct mem_text *text, Elf *elf, u64 addr)
 {
 	GElf_Phdr segment;
@@ -98,6 +126,11 @@ static void narrow_to_function(struct mem_text *text, Elf *elf, u64 addr)
 			text->end = min(text->end, start);
 			high = middle;
 		}
+	}
+
+	if (low) {
+		table += TABLE_ENTRIES + (low - 1) * ENTRY_SIZE;
+		end_with_fde(text, segment.p_vaddr + word_at(table + ENTRY_FDE), addr);
 	}
 }
 
