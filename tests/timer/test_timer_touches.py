@@ -204,5 +204,38 @@ def test_a_load_that_nothing_shows_is_not_taken_for_harmless(perf):
     assert "no line is written" in perf.c2c(walking(2, 3)).err
     said = " ".join(perf.c2c(walking(1, 3)).err.split())
     assert "75% of the time is at accesses" in said and "no line is written" not in said
+    assert perf.report(walking(1, 3), "-d", "time")["groups"][0]["sharing"] == "unknown"
     assert [perf.run("c2c", "diff", "--check", walking(1, 1), walking(1, times), ok=None).returncode
             for times in (1, 3)] == [0, 2]
+
+
+def test_a_long_recording_keeps_its_plain_stores(perf):
+    """Few of its later samples are run forward, and the sharing begins among those."""
+    program = assembled(perf.home, ["imul %rax,%rax; @ mov %rax,8(%rdi)", "mov (%rdi),%rax; @ nop"])
+    rec = on_heap(events=s.timer_events())
+    base = program.load(rec, 100)
+    for n in range(80000):
+        rec.now += 249000
+        rec.sample(0, 0, base + program.symbols[f"at{n % 2}"], tid=101 + n % 2, cpu=n % 2,
+                   period=500000, regs=dict(di=HEAP + 64 * (n < 70000) * (n % 2)))
+    (line,) = perf.report(rec)["groups"]
+    assert line["touches"] < 500
+    assert (line["sharing"], line["percent"]) == ("false", pytest.approx(100 / 16, rel=0.05))
+
+
+def test_a_guessed_way_gives_no_thread_pointer(perf):
+    program = assembled(perf.home, ["mov %fs:0,%rdx; @ nop", "incq %fs:-16; @ nop",
+                                    "nop; 1: @ mov %fs:0,%rdx; cmp %ecx,(%rdi); jne 1b"])
+    rec = sampled(program, [(0, {**REGS, "dx": HEAP + 0x1000}), (2, {**REGS, "dx": HEAP}),
+                            (1, REGS)])
+    assert perf.column(rec, "addr")[-1] == hex(HEAP + 0x1000 - 16)
+
+
+def test_a_second_timer_adds_no_time(perf, program):
+    second = s.Event(**{**vars(s.timer_events(s.TIMER_RECORD | s.ID)[0]), "name": "task-clock",
+                        "config": 1})
+    rec = on_heap(events=s.timer_events(s.TIMER_RECORD | s.ID) + [second])
+    for n in range(20):
+        rec.sample(0, 0, 0x400000, event=n % 2, period=500000)
+    done = perf.c2c(rec, "-d", "time", "--group-by", "function")
+    assert "5.0 ms" in done.out and "leaves out 10 samples of task-clock" in done.err

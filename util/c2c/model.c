@@ -16,7 +16,9 @@ static int add_sample(struct c2c_model *model, const struct c2c_model_options *o
 {
 	int err = 0;
 
-	if (!group->first.block) {
+	/* The samples without an address come first, but cannot say where the group is. */
+	if (!group->first.block ||
+	    (mem_sample__is_lost(&group->first) && !mem_sample__is_lost(sample))) {
 		group->first = *sample;
 		group->first_counted = *sample;
 		group->extent.pid = -1;

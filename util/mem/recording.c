@@ -81,7 +81,6 @@ static int parse_time_ranges(struct mem_recording *rec)
 static int choose_samplers(struct mem_recording *rec)
 {
 	struct evlist *evlist = rec->session->evlist;
-	bool has_timer = false;
 	struct evsel *evsel;
 
 	rec->hardware = mem_sampler__find_hardware(evlist);
@@ -89,8 +88,8 @@ static int choose_samplers(struct mem_recording *rec)
 	rec->has_faults = mem_sampler__has_faults(rec->sampler, evlist);
 
 	evlist__for_each_entry(evlist, evsel)
-		has_timer |= mem_sampler__is_timer(evsel);
-	if (has_timer || !rec->filter.by_timer)
+		rec->timer = rec->timer ?: mem_sampler__is_timer(evsel) ? evsel : NULL;
+	if (rec->timer || !rec->filter.by_timer)
 		return 0;
 
 	pr_err("%s has no timer. Remove --by-timer to proceed.\n", rec->name ?: "The pipe");
@@ -176,6 +175,13 @@ static int fold_recorder(struct mem_recording *rec, struct mem_access *access)
 	return access->function ? 0 : -ENOMEM;
 }
 
+/* A second timer would count the same time again. */
+static bool is_of_main_kind(const struct mem_recording *rec, const struct mem_access *access)
+{
+	return access->sampler == rec->sampler &&
+	       (access->sampler != &mem_timer || access->sample->evsel == rec->timer);
+}
+
 static int process_sample(const struct perf_tool *tool, union perf_event *event __maybe_unused,
 			  struct perf_sample *sample, struct machine *machine __maybe_unused)
 {
@@ -199,7 +205,7 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 		return map_generated_code(rec, sample) ?: rec->fault(rec, sample);
 
 	access.sampler = mem_sampler__is_timer(sample->evsel) ? &mem_timer : rec->hardware;
-	if (access.sampler != rec->sampler && (rec->filter.one_kind || rec->filter.by_timer))
+	if ((rec->filter.one_kind || rec->filter.by_timer) && !is_of_main_kind(rec, &access))
 		return u64_table__add(&rec->left_out, ptr_key(sample->evsel), 1);
 
 	known_cpu = sample->cpu < (u32)rec->topology.nr_cpus;

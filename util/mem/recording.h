@@ -79,6 +79,7 @@ struct mem_filter {
  * @tls: and their thread-local data
  * @kernel: its layout
  * @user_time: how much of the workload the timer saw, known after reading
+ * @timer: the first of its events that is one, or NULL
  * @nr_samples: before the filters, but without those of another kind that are left out
  * @nr_passed: the accesses that the filters let through
  * @has_faults: page faults were recorded beside the accesses
@@ -113,6 +114,7 @@ struct mem_recording {
 	struct mem_tls		 tls;
 	struct mem_kernel	 kernel;
 	struct mem_user_time	 user_time;
+	const struct evsel	*timer;
 	u64			 nr_samples;
 	u64			 nr_passed;
 	bool			 has_faults;

@@ -24,13 +24,13 @@
 /* Ordinary code has a few loads of this kind, which hit the cache. */
 #define MIN_UNSEEN	10
 /*
- * Past so many samples, only one run of them in THINNING is run forward. Those of a run are close
- * in time, as samples must be to show sharing. The count is from before any filter, so that
- * perf record, which keeps the allocations that are touched, picks the same ones as a report.
+ * Past so many samples, only those in the first period of each ROUND of time are run forward. So
+ * each thread is still seen in every round, and at the same moment as the others. The count is
+ * from before any filter, so that perf record, which keeps the allocations that are touched,
+ * picks the same ones as a report.
  */
 #define ALL_AHEAD	SZ_64K
-#define RUN		SZ_1K
-#define THINNING	32
+#define ROUND		SZ_16M
 
 static unsigned int timer__tells(const struct mem_recording *rec __maybe_unused)
 {
@@ -127,10 +127,10 @@ void mem_timer__set_access(struct mem_access *access, const struct mem_touch *to
 	access->updates = touch->updates;
 }
 
-static bool looks_ahead(const struct mem_recording *rec)
+static bool looks_ahead(const struct mem_recording *rec, const struct perf_sample *sample)
 {
 	return rec->wants_touches &&
-	       (rec->nr_samples < ALL_AHEAD || !(rec->nr_samples / RUN % THINNING));
+	       (rec->nr_samples < ALL_AHEAD || sample->time % ROUND < sample->period);
 }
 
 /* Whether the stalled instruction, which is the first, has an address then or the next time. */
@@ -177,7 +177,7 @@ static int timer__adapt(struct mem_recording *rec, struct mem_access *access)
 	if (note_thread(rec, access, arch, way, &regs))
 		return -ENOMEM;
 
-	is_ahead = looks_ahead(rec);
+	is_ahead = looks_ahead(rec, sample);
 	if (is_ahead || mem_way__is_thread_local(way))
 		add_thread_pointer(&regs, mem_tls__get(&rec->tls, access->task));
 
@@ -195,7 +195,8 @@ static int timer__adapt(struct mem_recording *rec, struct mem_access *access)
 		access->nr_touches =
 			mem_code__touches(&rec->code, region, recipe, &regs, stalled, 1) - 1;
 		rec->nr_run_ahead++;
-		rec->nr_unseen += has_access && !is_seen(stalled, 1 + access->nr_touches);
+		rec->nr_unseen += has_access && access->cause != MEM_CAUSE_THREAD_LOCAL &&
+				  !is_seen(stalled, 1 + access->nr_touches);
 	}
 	if (stalled->addr || access->nr_touches)
 		rec->has_addr = rec->has_data_src = true;
@@ -265,9 +266,14 @@ double mem_timer__unseen(const struct mem_recording *rec)
 	return rec->nr_run_ahead ? 100. * rec->nr_unseen / rec->nr_run_ahead : 0;
 }
 
+bool mem_timer__hides_users(const struct mem_recording *rec)
+{
+	return mem_timer__unseen(rec) >= MIN_UNSEEN;
+}
+
 void mem_timer__describe_unseen(const struct mem_recording *rec, struct paragraph *p)
 {
-	if (mem_timer__unseen(rec) < MIN_UNSEEN)
+	if (!mem_timer__hides_users(rec))
 		return;
 
 	paragraph__addf(p, "%.0f%% of the time is at accesses whose addresses are never known,",

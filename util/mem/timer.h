@@ -29,7 +29,8 @@ void mem_timer__describe_remedy(const struct mem_recording *rec, struct paragrap
 bool mem_timer__hides_atomics(const struct mem_recording *rec);
 /* The percentage of the samples at an access that no address or touch shows. */
 double mem_timer__unseen(const struct mem_recording *rec);
-/* Says so, if that is enough to hide something. */
+/* Whether that is enough to hide a user of some line, and if so, that in words. */
+bool mem_timer__hides_users(const struct mem_recording *rec);
 void mem_timer__describe_unseen(const struct mem_recording *rec, struct paragraph *p);
 
 /* For perf report, which has the samples as they were recorded. */

@@ -264,7 +264,8 @@ static int way__init(struct mem_way *way, const struct mem_text *text, const str
 		way->updates = will_store(text, state, mem_state__address(&before, &insn->operand));
 
 	thread = state.regs[MEM_REG_THREAD];
-	if (express(&state, &thread, MEM_REG_NONE, MEM_REG_THREAD) &&
+	/* A wrong thread pointer would last, so none is taken from a way that has rivals. */
+	if (!has_rivals && express(&state, &thread, MEM_REG_NONE, MEM_REG_THREAD) &&
 	    thread.plus == (u64)(s32)thread.plus) {
 		way->thread_reg = thread.term;
 		way->thread_offset = thread.plus;
@@ -422,7 +423,8 @@ const struct mem_way *mem_recipe__choose(const struct mem_recipe *recipe,
 		nr = 1;
 	}
 
-	if (nr > 1 || (last->distance && may_have_jumped(regs)))
+	if (nr > 1 || ((last->distance || last->thread_reg != MEM_REG_NONE) &&
+		       may_have_jumped(regs)))
 		return nr_atomics ? &unsure_atomic : &unsure;
 	return last;
 }
