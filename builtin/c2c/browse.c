@@ -6,9 +6,9 @@
 #include <sys/ttydefaults.h>
 
 #include "builtin/c2c/explain.h"
+#include "builtin/c2c/session.h"
 #include "ui/browser.h"
 #include "ui/keysyms.h"
-#include "util/c2c/group.h"
 #include "util/paragraph.h"
 
 static void write_row(struct ui_browser *browser, void *entry, int row __maybe_unused)
@@ -36,9 +36,10 @@ static void browse(char **rows, size_t nr)
 	ui_browser__hide(&browser);
 }
 
-void c2c_explain__browse(struct c2c_model *model, const struct c2c_display *display,
+void c2c_explain__browse(struct c2c_model *model, const struct c2c_display *display __maybe_unused,
 			 const struct c2c_group *line)
 {
+	struct c2c_session *session = container_of(model->rec, struct c2c_session, rec);
 	char *text = NULL, **rows;
 	size_t size = 0, nr = 0;
 	struct paragraph p = { .fp = open_memstream(&text, &size) };
@@ -46,9 +47,8 @@ void c2c_explain__browse(struct c2c_model *model, const struct c2c_display *disp
 	if (!p.fp)
 		return;
 
-	c2c_explain__line(&p, model, display, line);
-	if (line->line.layout)
-		c2c_explain__layout(&p, line->line.layout);
+	if (!c2c_session__find(session))
+		c2c_explain__line(&p, session, model, line->line);
 	fclose(p.fp);
 	paragraph__exit(&p);
 

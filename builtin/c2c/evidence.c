@@ -8,7 +8,7 @@
 #include "builtin/c2c/explain.h"
 #include "builtin/c2c/text.h"
 #include "util/c2c/advice/phrase.h"
-#include "util/c2c/model.h"
+#include "util/c2c/sharing/cost.h"
 #include "util/paragraph.h"
 
 #define MAX_ITEMS	12
@@ -27,7 +27,7 @@ struct row {
 	const struct c2c_access		*top;
 	const struct data_source	*source;
 	struct c2c_stats		 stats;
-	struct u64_table		 threads;
+	struct u64_table		 threads;	/* their tasks, by thread ID */
 };
 
 struct rows {
@@ -36,68 +36,73 @@ struct rows {
 	u64		hidden;
 };
 
-static u64 writes_of(const struct c2c_stats *stats)
-{
-	return stats->store + max(stats->locks, stats->updates);
-}
-
 /* Stores rank nothing, but they are the cause. */
 static int access_cmp(const void *left, const void *right)
 {
 	const struct c2c_access *a = *(void * const *)left, *b = *(void * const *)right;
-	u64 writes_a = writes_of(&a->tally->stats), writes_b = writes_of(&b->tally->stats);
+	u64 writes_a = c2c_stats__writes(&a->tally->stats);
+	u64 writes_b = c2c_stats__writes(&b->tally->stats);
 
 	return (writes_a < writes_b) - (writes_a > writes_b) ?: (int)(a->rank - b->rank);
 }
 
-static int add_access(struct rows *rows, struct c2c_model *model, const struct c2c_access *access)
+/* The row for the source line of @access, or NULL when out of memory. */
+static struct row *findnew_row(struct rows *rows, struct c2c_model *model,
+			       const struct c2c_access *access)
 {
 	const struct data_source *source = c2c_model__source(model, access->site);
 	struct row *row = rows->all;
+
+	while (source && row < rows->all + rows->nr && strcmp(row->source->title, source->title))
+		row++;
+	if (source && row == rows->all + rows->nr)
+		rows->all[rows->nr++] = (struct row) { access, .source = source };
+	return source ? row : NULL;
+}
+
+static int add_access(struct rows *rows, struct c2c_model *model, const struct c2c_group *line,
+		      const struct c2c_access *access)
+{
+	struct row *row = findnew_row(rows, model, access);
 	struct c2c_stats stats = access->tally->stats;
 
-	if (!source)
+	if (!row)
 		return -ENOMEM;
-
-	while (row < rows->all + rows->nr && strcmp(row->source->title, source->title))
-		row++;
-	if (row == rows->all + rows->nr)
-		rows->all[rows->nr++] = (struct row) { access, .source = source };
 
 	c2c_add_stats(&row->stats, &stats);
 	c2c_access__for_each_thread(access, i) {
-		if (u64_table__add(&row->threads, i, 1))
+		const struct c2c_thread *thread = line->threads.items[i];
+
+		if (u64_table__set_ptr(&row->threads, (u32)thread->task->tid, thread->task))
 			return -ENOMEM;
 	}
 	return 0;
 }
 
-static const struct mem_task *next_task(const struct c2c_group *line, const struct row *row,
-					const struct mem_task *after)
+static const struct mem_task *next_task(const struct row *row, const struct mem_task *after)
 {
 	const struct mem_task *next = NULL;
 	struct u64_slot *slot;
 
 	u64_table__for_each(&row->threads, slot) {
-		const struct c2c_thread *thread = line->threads.items[slot->key];
+		const struct mem_task *task = u64_to_ptr(slot->value);
 
-		if ((!after || thread->task->tid > after->tid) &&
-		    (!next || thread->task->tid < next->tid))
-			next = thread->task;
+		if ((!after || task->tid > after->tid) && (!next || task->tid < next->tid))
+			next = task;
 	}
 	return next;
 }
 
 /* A name follows the last of the threads in a row that have it. */
-static void add_threads(struct paragraph *p, const struct c2c_group *line, const struct row *row)
+static void add_threads(struct paragraph *p, const struct row *row)
 {
-	const struct mem_task *task = next_task(line, row, NULL), *next;
+	const struct mem_task *task = next_task(row, NULL), *next;
 	size_t done = 0;
 
 	paragraph__addf(p, " by thread%s", plural(row->threads.nr));
 	for (; task; task = next) {
 		paragraph__addf(p, "%s %d", done++ ? "," : "", task->tid);
-		next = done < MAX_THREADS ? next_task(line, row, task) : NULL;
+		next = done < MAX_THREADS ? next_task(row, task) : NULL;
 		if (mem_task__name(task) && (!next || strcmp(next->comm, task->comm)))
 			paragraph__addf(p, " (%s)", mem_task__name(task));
 	}
@@ -131,8 +136,7 @@ static void print_callers(struct paragraph *p, struct c2c_model *model, const st
 	paragraph__print(p, 3 * C2C_INDENT, 2);
 }
 
-static void print_row(struct paragraph *p, struct c2c_model *model, const struct c2c_group *line,
-		      const struct row *row)
+static void print_row(struct paragraph *p, struct c2c_model *model, const struct row *row)
 {
 	static const char * const verbs[2][2] = {
 		{ "touched", "written" }, { "read", "read and written" },
@@ -140,8 +144,8 @@ static void print_row(struct paragraph *p, struct c2c_model *model, const struct
 	const struct c2c_stats *stats = &row->stats;
 	const char *sep = ": ";
 
-	paragraph__addf(p, "%s", verbs[stats->load || stats->updates][!!writes_of(stats)]);
-	add_threads(p, line, row);
+	paragraph__addf(p, "%s", verbs[stats->load || stats->updates][!!c2c_stats__writes(stats)]);
+	add_threads(p, row);
 	paragraph__addf(p, " in %s", row->source->title);
 
 	if (!stats->nr_entries) {
@@ -160,44 +164,53 @@ static void print_row(struct paragraph *p, struct c2c_model *model, const struct
 	paragraph__print(p, 2 * C2C_INDENT, 2);
 }
 
-static void print_rows(struct paragraph *p, struct c2c_model *model, const struct c2c_group *line,
-		       const struct c2c_access **accesses, size_t nr)
+static void print_rows(struct paragraph *p, struct c2c_model *model, struct rows *rows)
+{
+	size_t shown[2] = { 0, 0 };
+	u64 samples = rows->hidden;
+
+	for (size_t i = 0; i < rows->nr; i++)
+		samples += c2c_stats__seen(&rows->all[i].stats);
+
+	for (struct row *row = rows->all; row < rows->all + rows->nr; row++) {
+		size_t before = shown[!!c2c_stats__writes(&row->stats)]++;
+
+		if (!before ||
+		    (before < MAX_ROWS && c2c_stats__seen(&row->stats) * MIN_PART >= samples)) {
+			print_row(p, model, row);
+			print_callers(p, model, row, row == rows->all);
+		} else {
+			rows->hidden += c2c_stats__seen(&row->stats);
+		}
+		u64_table__exit(&row->threads);
+	}
+
+	if (rows->hidden)
+		paragraph__addf(p, "and %" PRIu64 " %s from other code", rows->hidden,
+				model->log->by_time ? "more" :
+				rows->hidden > 1 ? "samples" : "sample");
+	paragraph__print(p, 2 * C2C_INDENT, 2);
+}
+
+static void print_accesses(struct paragraph *p, struct c2c_model *model,
+			   const struct c2c_group *line, const struct c2c_access **accesses, size_t nr)
 {
 	struct rows rows = { .nr = 0 };
-	size_t shown[2] = { 0, 0 }, looked_up[2] = { 0, 0 };
-	u64 samples = 0;
+	size_t looked_up[2] = { 0, 0 };
 
 	qsort(accesses, nr, sizeof(*accesses), access_cmp);
 	for (size_t i = 0; i < nr; i++) {
 		const struct c2c_stats *stats = &accesses[i]->tally->stats;
 		bool is_known = false;
 
-		samples += c2c_stats__seen(stats);
 		for (size_t j = 0; j < rows.nr; j++)
 			is_known |= rows.all[j].top->site == accesses[i]->site;
-		if (is_known || looked_up[!!writes_of(stats)]++ < MAX_LOOKED_UP / 2)
-			p->err = p->err ?: add_access(&rows, model, accesses[i]);
+		if (is_known || looked_up[!!c2c_stats__writes(stats)]++ < MAX_LOOKED_UP / 2)
+			p->err = p->err ?: add_access(&rows, model, line, accesses[i]);
 		else
 			rows.hidden += c2c_stats__seen(stats);
 	}
-
-	for (struct row *row = rows.all; row < rows.all + rows.nr; row++) {
-		size_t before = shown[!!writes_of(&row->stats)]++;
-
-		if (!before ||
-		    (before < MAX_ROWS && c2c_stats__seen(&row->stats) * MIN_PART >= samples)) {
-			print_row(p, model, line, row);
-			print_callers(p, model, row, row == rows.all);
-		} else {
-			rows.hidden += c2c_stats__seen(&row->stats);
-		}
-		u64_table__exit(&row->threads);
-	}
-
-	if (rows.hidden)
-		paragraph__addf(p, "and %" PRIu64 " %s from other code", rows.hidden,
-				model->log->by_time ? "more" : rows.hidden > 1 ? "samples" : "sample");
-	paragraph__print(p, 2 * C2C_INDENT, 2);
+	print_rows(p, model, &rows);
 }
 
 static bool are_folded(const struct c2c_item *a, const struct c2c_item *b)
@@ -206,9 +219,10 @@ static bool are_folded(const struct c2c_item *a, const struct c2c_item *b)
 			  c2c_item__access(a)->data.object == c2c_item__access(b)->data.object);
 }
 
-static void print_name(struct paragraph *p, const struct c2c_group *line,
+static void print_name(struct paragraph *p, const struct c2c_line *line,
 		       const struct c2c_item *item, const struct c2c_item *last)
 {
+	const struct c2c_choice choice = { &line->contest, line->collision, 1U << item->kind, -1 };
 	const struct c2c_access *access = c2c_item__access(item);
 	const char *site = data_object__allocated_at(access->data.object);
 
@@ -218,8 +232,7 @@ static void print_name(struct paragraph *p, const struct c2c_group *line,
 		paragraph__addf(p, "%soffset 0x%x", item->role == DATA_LOCK ? "a lock at " : "",
 				item->start);
 	else if (access->field)
-		c2c_item__describe_range(item, &(struct c2c_choice) { line, 1U << item->kind, -1 },
-					 p);
+		c2c_item__describe_range(item, &choice, p);
 	else
 		paragraph__addf(p, "offsets 0x%x to 0x%x", item->start, last->start);
 
@@ -244,11 +257,11 @@ static size_t rank_of(const struct c2c_contest *contest, const struct c2c_item *
 	return rank;
 }
 
-void c2c_explain__evidence(struct paragraph *p, struct c2c_model *model,
-			   const struct c2c_group *line)
+void c2c_explain__items(struct paragraph *p, struct c2c_model *model, const struct c2c_line *line)
 {
-	const struct c2c_contest *contest = &line->line.contest;
-	const struct c2c_access **accesses = calloc(line->accesses.nr, sizeof(*accesses)), *access;
+	const struct c2c_contest *contest = &line->contest;
+	const struct c2c_group *group = line->group;
+	const struct c2c_access **accesses = calloc(group->accesses.nr, sizeof(*accesses)), *access;
 	size_t hidden = 0;
 
 	c2c_contest__for_each_item(contest, item) {
@@ -264,7 +277,7 @@ void c2c_explain__evidence(struct paragraph *p, struct c2c_model *model,
 			}
 		}
 
-		folds = nr_alike > (line->line.next_alike ? 1 : MAX_UNFOLDED);
+		folds = nr_alike > (line->next ? 1 : MAX_UNFOLDED);
 		if (!accesses || (folds && item != first))
 			continue;
 		if (!folds && rank_of(contest, item) >= MAX_ITEMS) {
@@ -272,14 +285,14 @@ void c2c_explain__evidence(struct paragraph *p, struct c2c_model *model,
 			continue;
 		}
 
-		id_pool__for_each(&line->accesses, access) {
+		id_pool__for_each(&group->accesses, access) {
 			const struct c2c_item *own = c2c_contest__item_at(contest, access->item);
 
 			if (own == item || (folds && are_folded(item, own)))
 				accesses[nr++] = access;
 		}
 		print_name(p, line, item, folds ? last : item);
-		print_rows(p, model, line, accesses, nr);
+		print_accesses(p, model, group, accesses, nr);
 	}
 
 	if (hidden)
@@ -287,4 +300,50 @@ void c2c_explain__evidence(struct paragraph *p, struct c2c_model *model,
 	paragraph__print(p, C2C_INDENT, 2);
 	p->err = accesses ? p->err : -ENOMEM;
 	free(accesses);
+}
+
+static int add_party(struct rows *rows, struct c2c_model *model, struct c2c_party *party)
+{
+	struct u64_slot *slot;
+	struct row *row;
+
+	if (rows->nr == MAX_LOOKED_UP) {
+		rows->hidden += c2c_stats__seen(&party->stats);
+		return 0;
+	}
+
+	row = findnew_row(rows, model, party->access);
+	if (!row)
+		return -ENOMEM;
+
+	c2c_add_stats(&row->stats, &party->stats);
+	u64_table__for_each(&party->threads, slot) {
+		if (u64_table__set_ptr(&row->threads, slot->key, u64_to_ptr(slot->value)))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+void c2c_explain__parties(struct paragraph *p, struct c2c_model *model,
+			  const struct c2c_collision *collision)
+{
+	const struct c2c_contest *contest = collision->contest;
+	struct c2c_party *party;
+
+	c2c_contest__for_each_item(contest, item) {
+		struct rows rows = { .nr = 0 };
+
+		if (item->part < 0 || rank_of(contest, item) >= MAX_ITEMS)
+			continue;
+
+		id_pool__for_each(&collision->parties, party) {
+			if (party->item == item && party->threads.nr)
+				p->err = p->err ?: add_party(&rows, model, party);
+		}
+		if (rows.nr)
+			paragraph__addf(p, "%s", item->name ?: item->role == DATA_LOCK ? "a lock" :
+					"data without a name");
+		paragraph__print(p, C2C_INDENT, 2);
+		print_rows(p, model, &rows);
+	}
 }

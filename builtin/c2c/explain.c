@@ -6,107 +6,176 @@
 
 #include "builtin/c2c/display.h"
 #include "builtin/c2c/explain.h"
+#include "builtin/c2c/numa.h"
 #include "builtin/c2c/text.h"
 #include "builtin/c2c/view.h"
-#include "util/c2c/advice/finding.h"
 #include "util/c2c/advice/layout.h"
-#include "util/paragraph.h"
+#include "util/c2c/advice/sharing.h"
 
-static void print_heading(struct paragraph *p, const struct c2c_model *model,
-			  const struct c2c_display *display, const struct c2c_group *line)
+/* What the percentage of a finding is a share of. */
+static const char *whole_of(const struct mem_log *log)
 {
-	u64 count = 0, whole = c2c_display__whole(display, &model->log->totals);
-	const struct c2c_group *alike = line->line.first_alike ?: line;
-	bool is_variable = line->main->data.object->kind == DATA_VARIABLE;
-	size_t nr = 0;
-
-	for (; alike; alike = alike->line.next_alike, nr++)
-		count += alike->tally.count;
-
-	paragraph__addf(p, "#%zu %s: %s, %.1f%% of %s", line - model->groups,
-			nr > 1 && is_variable ? line->extent.name : line->label,
-			c2c_finding__title(line), c2c_percent(count, whole),
-			c2c_display__whole_title(display));
-	if (nr > 1)
-		paragraph__addf(p, " in %zu lines", nr);
-	paragraph__print(p, 0, C2C_INDENT);
+	return log->by_time ? "CPU time" : log->totals.time ? "load latency" : "the samples";
 }
 
-static void print_facts(struct paragraph *p, const struct c2c_model *model,
-			const struct c2c_display *display, const struct c2c_group *line)
+static void print_statement(struct paragraph *p, const char *what, const struct paragraph *text)
 {
-	double latency = c2c_tally__latency(&line->tally);
-
-	paragraph__addf(p, "%s 0x%" PRIx64 ", %zu thread%s",
-			line->line.next_alike ? "The first is line" : "Line", line->extent.address,
-			line->threads.nr, plural(line->threads.nr));
-	if (display->whole && line->tally.count < 0.95 * line->tally.stats.time)
-		paragraph__addf(p,
-				", %.1f%% of CPU time, shared or not",
-				c2c_percent(line->tally.stats.time, model->log->totals.time));
-	if (latency >= 0)
-		paragraph__addf(p, ", mean load latency %.0f cycles", latency);
-	if (model->rec->topology.nr_nodes > 1)
-		c2c_text__nodes(p, line);
-	paragraph__addf(p, ":");
-	paragraph__print(p, C2C_INDENT, 2);
-}
-
-void c2c_explain__statement(struct paragraph *p, const char *what, const char *text)
-{
-	if (!text)
+	if (!text->text.len)
 		return;
 
-	paragraph__addf(p, "%s: %s", what, text);
+	paragraph__addf(p, "%s: %s", what, text->text.buf);
 	paragraph__print(p, C2C_INDENT, strlen(what) + 2);
 }
 
-void c2c_explain__line(struct paragraph *p, struct c2c_model *model,
-		       const struct c2c_display *display, const struct c2c_group *line)
+void c2c_explain__statements(struct paragraph *p, const struct c2c_finding *finding)
 {
-	struct c2c_finding finding;
-
-	if (c2c_finding__init(&finding, model, line)) {
-		p->err = -ENOMEM;
-		return;
-	}
-
-	print_heading(p, model, display, line);
-	c2c_explain__statement(p, "Cause", finding.reason);
-	c2c_explain__statement(p, "Fix", finding.advice);
-	c2c_explain__statement(p, "Gain", finding.bound);
-	c2c_finding__exit(&finding);
-
-	fputc('\n', p->fp ?: stdout);
-	print_facts(p, model, display, line);
-	c2c_explain__evidence(p, model, line);
+	print_statement(p, "Cause", &finding->cause);
+	print_statement(p, "Fix", &finding->advice);
+	print_statement(p, "Gain", &finding->gain);
 }
 
-static bool is_first_with_layout(const struct c2c_model *model, const struct c2c_group *line)
+static void print_line(struct paragraph *p, struct c2c_model *model, const struct c2c_line *line)
 {
-	for (const struct c2c_group *other = model->groups; other < line; other++) {
-		if (other->line.layout == line->line.layout)
+	const struct c2c_group *group = line->group;
+	double latency = c2c_tally__latency(&group->tally);
+
+	paragraph__addf(p, "%s 0x%" PRIx64 ", %zu thread%s", line->next ? "The first is line" : "Line",
+			group->extent.address, group->threads.nr, plural(group->threads.nr));
+	if (model->log->by_time && group->tally.stats.shared_time < 0.95 * group->tally.stats.time &&
+	    !line->collision)
+		paragraph__addf(p, ", %.1f%% of CPU time, shared or not",
+				c2c_percent(group->tally.stats.time, model->log->totals.time));
+	if (latency >= 0)
+		paragraph__addf(p, ", mean load latency %.0f cycles", latency);
+	if (model->rec->topology.nr_nodes > 1)
+		c2c_text__nodes(p, group);
+	paragraph__addf(p, ":");
+	paragraph__print(p, C2C_INDENT, 2);
+	c2c_explain__items(p, model, line);
+}
+
+static void print_collision(struct paragraph *p, struct c2c_model *model,
+			    const struct c2c_collision *collision)
+{
+	fputc('\n', p->fp ?: stdout);
+	if (collision->lines->is_alone)
+		return print_line(p, model, collision->lines);
+
+	paragraph__addf(p, "%" PRIu64 " pairs of samples collide, on %zu line%s%s:",
+			collision->contest->pairs, collision->nr_lines, plural(collision->nr_lines),
+			collision->is_everywhere ? " that stand for all that this code touches" : "");
+	paragraph__print(p, C2C_INDENT, 2);
+	c2c_explain__parties(p, model, collision);
+}
+
+static bool is_first_with_layout(const struct c2c_findings *findings, size_t index)
+{
+	const struct c2c_finding *finding = findings->all.items[index], *other;
+
+	while (index--) {
+		other = findings->all.items[index];
+		if (other->collision && other->collision->layout == finding->collision->layout)
 			return false;
 	}
 	return true;
 }
 
+static void print_finding(struct paragraph *p, struct c2c_session *session, size_t index,
+			  bool is_alone)
+{
+	const struct c2c_finding *finding = session->findings.all.items[index];
+	const struct c2c_collision *collision = finding->collision;
+	u64 hitms = collision ? collision->stats.tot_hitm : 0;
+
+	paragraph__addf(p, "#%zu %s: %s, %.1f%% of %s", index, finding->name, finding->title,
+			finding->percent, whole_of(&session->log));
+	if (hitms)
+		paragraph__addf(p, " and %.1f%% of Total HITMs",
+				c2c_percent(hitms, session->log.totals.tot_hitm));
+	if (collision && collision->nr_lines > 1 && !collision->is_everywhere)
+		paragraph__addf(p, " in %zu lines", collision->nr_lines);
+	paragraph__print(p, 0, C2C_INDENT);
+	c2c_explain__statements(p, finding);
+
+	if (!collision)
+		return c2c_explain__placement(p, finding->group);
+
+	print_collision(p, &session->contention.model, collision);
+	if (collision->layout && (is_alone || is_first_with_layout(&session->findings, index)))
+		c2c_explain__layout(p, collision->layout);
+}
+
+static void print_quiet_line(struct paragraph *p, const struct c2c_session *session,
+			     struct c2c_model *model, const struct c2c_line *line, size_t index)
+{
+	const struct c2c_display *display = session->display;
+	struct c2c_finding finding;
+
+	if (c2c_line__finding(&finding, model, line))
+		p->err = -ENOMEM;
+
+	paragraph__addf(p, "#%zu %s: %s, %.1f%% of %s", index, finding.name, finding.title,
+			c2c_percent(line->group->tally.count,
+				    c2c_display__whole(display, &session->log.totals)),
+			c2c_display__whole_title(display));
+	paragraph__print(p, 0, C2C_INDENT);
+	c2c_explain__statements(p, &finding);
+	c2c_finding__exit(&finding);
+
+	fputc('\n', p->fp ?: stdout);
+	print_line(p, model, line);
+}
+
+void c2c_explain__line(struct paragraph *p, struct c2c_session *session, struct c2c_model *model,
+		       const struct c2c_line *line)
+{
+	for (size_t i = 0; line->collision && i < session->findings.all.nr; i++) {
+		const struct c2c_finding *finding = session->findings.all.items[i];
+
+		if (finding->collision == line->collision)
+			return print_finding(p, session, i, true);
+	}
+	print_quiet_line(p, session, model, line, line->group - model->groups);
+}
+
+static void print_headline(struct paragraph *p, const struct c2c_session *session, size_t shown)
+{
+	const struct c2c_findings *findings = &session->findings;
+	const struct mem_log *log = &session->log;
+
+	paragraph__addf(p, "%zu finding%s with %.1f%% of the ", findings->all.nr,
+			plural(findings->all.nr), c2c_findings__percent(findings));
+	if (log->by_time)
+		paragraph__addf(p, "%.1f ms of ", (double)log->totals.time / NSEC_PER_MSEC);
+	if (log->totals.time || log->by_time)
+		paragraph__addf(p, "%s in ", whole_of(log));
+	paragraph__addf(p, "%" PRIu64 " sample%s.", log->totals.nr_entries,
+			plural(log->totals.nr_entries));
+	if (shown < findings->all.nr)
+		paragraph__addf(p, " These are the top %zu.", shown);
+	paragraph__print(p, 0, 0);
+}
+
+/* The findings come first. Any room that is left goes to the top lines that are in none. */
 int c2c_report__print_findings(struct c2c_report *report)
 {
+	struct c2c_session *session = &report->session;
+	size_t nr = min(session->findings.all.nr, session->limits.top);
 	struct c2c_model *model = &report->model;
 	struct paragraph p = { .err = 0 };
 
-	c2c_text__heading(&p, report);
-	for (size_t i = 0; i < model->ranking.nr; i++) {
-		const struct c2c_group *line = &model->groups[i];
+	print_headline(&p, session, nr);
+	for (size_t i = 0; i < nr; i++) {
+		putchar('\n');
+		print_finding(&p, session, i, false);
+	}
 
-		if (line->line.first_alike && line->line.first_alike != line)
+	for (size_t i = 0; i < model->ranking.nr && nr < session->limits.top; i++) {
+		if (model->groups[i].line->collision)
 			continue;
 
 		putchar('\n');
-		c2c_explain__line(&p, model, report->session.display, line);
-		if (line->line.layout && is_first_with_layout(model, line))
-			c2c_explain__layout(&p, line->line.layout);
+		print_quiet_line(&p, session, model, model->groups[i].line, nr++);
 	}
 	return paragraph__exit(&p);
 }

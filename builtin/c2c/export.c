@@ -8,7 +8,7 @@
 #include "builtin/c2c/export.h"
 #include "builtin/c2c/numa.h"
 #include "builtin/c2c/view.h"
-#include "util/c2c/advice/finding.h"
+#include "util/c2c/advice/sharing.h"
 #include "util/c2c/naming.h"
 #include "util/c2c/numa/placement.h"
 #include "util/dso.h"
@@ -45,9 +45,9 @@ u64 c2c_counts__value(const struct c2c_stats *stats, int i)
 	return place < 0 ? sums[i].count(stats) : c2c_stats__place(stats, place);
 }
 
-static const char *sharing_name(const struct c2c_model *model, const struct c2c_group *group)
+static const char *sharing_name(const struct c2c_group *group)
 {
-	return model->grouping.by->is_line ? c2c_sharing_names[group->line.verdict.sharing] : NULL;
+	return group->line ? c2c_sharing_names[group->line->sharing] : NULL;
 }
 
 void c2c_json__init(struct c2c_json *out)
@@ -223,22 +223,61 @@ static int find_words(struct c2c_finding *finding, struct c2c_model *model,
 	if (group->placement &&
 	    (c2c_placement__loads(group->placement) || mem_recording__is_timer(model->rec)))
 		return c2c_placement__finding(finding, model, group);
-	return model->grouping.by->is_line ? c2c_finding__init(finding, model, group) : 0;
+	return group->line ? c2c_line__finding(finding, model, group->line) : 0;
 }
 
-static int json_finding(struct json *json, struct c2c_model *model, const struct c2c_group *group)
+static int json_words(struct json *json, struct c2c_model *model, const struct c2c_group *group)
 {
 	struct c2c_finding finding = { .max_gain = -1 };
+	int err = find_words(&finding, model, group);
 
-	if (find_words(&finding, model, group))
-		return -ENOMEM;
-
-	json__text(json, "reason", finding.reason);
-	json__text(json, "advice", finding.advice);
-	json__text(json, "bound", finding.bound);
+	json__text(json, "reason", c2c_finding__text(&finding.cause));
+	json__text(json, "advice", c2c_finding__text(&finding.advice));
+	json__text(json, "bound", c2c_finding__text(&finding.gain));
 	json__real(json, "max_gain_percent", finding.max_gain);
 	c2c_finding__exit(&finding);
-	return c2c_json__placement(json, model, group);
+	return err ?: c2c_json__placement(json, model, group);
+}
+
+static void json_finding(struct json *json, const struct c2c_finding *finding)
+{
+	json__open(json, NULL, '{');
+	json__text(json, "kind", finding->kind);
+	json__text(json, "name", finding->name);
+	json__text(json, "type", finding->type);
+	json__open(json, "fields", '[');
+	for (size_t i = 0; i < finding->nr_fields; i++)
+		json__text(json, NULL, finding->fields[i]);
+	json__close(json, ']');
+	json__text(json, "srcline", finding->srcline);
+	json__real(json, "percent", finding->percent);
+	json__text(json, "cause", c2c_finding__text(&finding->cause));
+	json__text(json, "gain", c2c_finding__text(&finding->gain));
+
+	json__open(json, "remedies", '[');
+	for (const struct c2c_remedy *remedy = finding->remedies;
+	     remedy < finding->remedies + finding->nr_remedies; remedy++) {
+		if (!remedy->kind)
+			continue;
+
+		json__open(json, NULL, '{');
+		json__text(json, "kind", remedy->kind);
+		json__text(json, "text", c2c_finding__text(&remedy->text));
+		json__close(json, '}');
+	}
+	json__close(json, ']');
+	json__close(json, '}');
+}
+
+static void json_findings(struct c2c_json *out, const struct c2c_findings *findings)
+{
+	if (!findings->is_known)
+		return json__null(&out->json, "findings");
+
+	json__open(&out->json, "findings", '[');
+	for (size_t i = 0; i < min(findings->all.nr, out->max_groups); i++)
+		json_finding(&out->json, findings->all.items[i]);
+	json__close(&out->json, ']');
 }
 
 static int json_group(struct c2c_json *out, struct c2c_report *report,
@@ -258,7 +297,7 @@ static int json_group(struct c2c_json *out, struct c2c_report *report,
 	json__text(json, "path", group_path(model, group));
 	json__text(json, "type", group->type);
 	json__text(json, "allocated_at", allocated_at(model, group));
-	json__text(json, "sharing", sharing_name(model, group));
+	json__text(json, "sharing", sharing_name(group));
 	json__real(json, "percent", c2c_report__share(report, group->tally.count));
 	json_tally(out, &group->tally);
 	c2c_json__nodes(json, "cpu_nodes", &group->cpu_nodes);
@@ -266,9 +305,9 @@ static int json_group(struct c2c_json *out, struct c2c_report *report,
 	json_parts(json, "functions", &group->functions);
 	json_parts(json, "objects", &group->objects);
 	json_threads(json, group, out->max_threads);
-	err = json_finding(json, model, group);
+	err = json_words(json, model, group);
 	if (!out->skip_layouts)
-		c2c_json__layout(json, group->line.layout);
+		c2c_json__layout(json, c2c_group__layout(group));
 
 	json__open(json, "accesses", '[');
 	id_pool__for_each(&group->accesses, access) {
@@ -364,6 +403,7 @@ int c2c_json__report(struct c2c_json *out, struct c2c_report *report)
 	json_unattributed(json, model->rec);
 	json_user_time(json, &model->rec->user_time);
 	c2c_json__counts(out, "totals", &model->log->totals);
+	json_findings(out, &report->session.findings);
 
 	json__open(json, "groups", '[');
 	for (size_t i = 0; !err && i < min(model->ranking.nr, out->max_groups); i++)
@@ -445,12 +485,14 @@ int c2c_report__print_csv(struct c2c_report *report)
 		const struct c2c_group *group = &model->groups[i];
 		struct c2c_finding finding = { .title = NULL };
 
-		if (find_words(&finding, model, group))
+		if (find_words(&finding, model, group)) {
+			c2c_finding__exit(&finding);
 			return -ENOMEM;
+		}
 
 		printf("0x%" PRIx64, group->extent.address);
 		c2c_csv__text(group->extent.name);
-		c2c_csv__text(sharing_name(model, group));
+		c2c_csv__text(sharing_name(group));
 		printf(",%" PRIu64, group->tally.count);
 		c2c_csv__real(c2c_tally__latency(&group->tally));
 		c2c_csv__counts(&group->tally.stats, c2c_report__is_timer(report));
@@ -463,8 +505,8 @@ int c2c_report__print_csv(struct c2c_report *report)
 		c2c_csv__text(group->label);
 		c2c_csv__text(group->type);
 		c2c_csv__text(allocated_at(model, group));
-		c2c_csv__text(finding.reason);
-		c2c_csv__text(finding.advice);
+		c2c_csv__text(c2c_finding__text(&finding.cause));
+		c2c_csv__text(c2c_finding__text(&finding.advice));
 		c2c_finding__exit(&finding);
 		printf("\r\n");
 	}

@@ -52,28 +52,29 @@ static void print_parts(struct paragraph *p, const struct c2c_placement *placeme
 	paragraph__print(p, C2C_INDENT, 2);
 }
 
+void c2c_explain__placement(struct paragraph *p, const struct c2c_group *group)
+{
+	c2c_text__functions(p, group);
+	paragraph__print(p, C2C_INDENT, 2);
+	print_parts(p, group->placement);
+}
+
 static void print_placement(struct paragraph *p, struct c2c_report *report, size_t index)
 {
 	const struct c2c_group *group = &report->model.groups[index];
 	struct c2c_finding finding;
 
-	if (c2c_placement__finding(&finding, &report->model, group)) {
+	if (c2c_placement__finding(&finding, &report->model, group))
 		p->err = -ENOMEM;
-		return;
-	}
 
 	putchar('\n');
 	paragraph__addf(p, "#%zu %s: %s, %.1f%% of %s", index, group->label, finding.title,
 			c2c_report__share(report, group->tally.count),
 			c2c_display__whole_title(report->session.display));
 	paragraph__print(p, 0, C2C_INDENT);
-	c2c_explain__statement(p, "Cause", finding.reason);
-	c2c_explain__statement(p, "Fix", finding.advice);
+	c2c_explain__statements(p, &finding);
 	c2c_finding__exit(&finding);
-
-	c2c_text__functions(p, group);
-	paragraph__print(p, C2C_INDENT, 2);
-	print_parts(p, group->placement);
+	c2c_explain__placement(p, group);
 }
 
 int c2c_report__print_placements(struct c2c_report *report)

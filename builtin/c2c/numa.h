@@ -7,6 +7,10 @@ struct c2c_group;
 struct c2c_model;
 struct c2c_report;
 struct json;
+struct paragraph;
+
+/* Who loads which part of an object that has a placement. Errors go into @p. */
+void c2c_explain__placement(struct paragraph *p, const struct c2c_group *group);
 
 /* These return 0 or -ENOMEM. */
 int c2c_report__print_placements(struct c2c_report *report);

@@ -93,6 +93,10 @@ int c2c_session__open(struct c2c_session *session, const char *path,
 	session->rec.filter = request->filter;
 	session->rec.filter.one_kind = true;
 	session->request = request;
+	data_names__init(&session->names, &session->rec);
+	session->contention = (struct c2c_contention) {
+		.rec = &session->rec, .lines = &session->lines, .names = &session->names,
+	};
 
 	if (request->display) {
 		session->display = c2c_display__find(request->display);
@@ -122,24 +126,32 @@ int c2c_session__read(struct c2c_session *session)
 	cacheline_size__set(topology->line_size);
 	err = c2c_keys__init(&session->lines, &session->log, topology->line_size << chk_double_cl);
 
-	/* A timer's verdicts rest on it in any mode. */
-	if (!err && (session->display->needs_shared || mem_recording__is_timer(&session->rec)))
-		err = c2c_crossings__mark(&session->log, &session->lines, &session->sight);
+	/* In the other modes, a shared line is one with a HITM, as in stock perf. */
+	if (!err && (session->display->needs_shared || mem_recording__is_timer(&session->rec))) {
+		session->contention.marked = &session->log;
+		err = c2c_contention__find(&session->contention);
+		session->sight = session->contention.runs.sight;
+		session->log.is_blind = session->sight != C2C_SIGHT_CLEAR;
+	}
 	if (err)
 		pr_err("Not enough memory for the report\n");
 	return err;
+}
+
+int c2c_session__find(struct c2c_session *session)
+{
+	return c2c_findings__find(&session->findings, &session->contention, &session->faults);
 }
 
 struct c2c_model_options c2c_session__model(struct c2c_session *session,
 					    const struct c2c_group_by *by)
 {
 	return (struct c2c_model_options) {
-		.rec	= &session->rec,
-		.lines	= &session->lines,
-		.by	= by,
-		.count	= session->display->count,
-		.limits	= session->limits,
-		.faults	= &session->faults,
+		.contention	= &session->contention,
+		.by		= by,
+		.count		= session->display->count,
+		.limits		= session->limits,
+		.faults		= &session->faults,
 	};
 }
 
@@ -198,7 +210,7 @@ void c2c_session__describe_names(const struct c2c_session *session, const struct
 	const struct c2c_group_by *by = model->grouping.by;
 	size_t nr = model->groups && by->object == c2c_groups__data ? model->ranking.nr : 0;
 
-	data_files__describe_gaps(&model->grouping.names.files, p);
+	data_files__describe_gaps(&model->grouping.names->files, p);
 	for (size_t i = 0; i < min_t(size_t, nr, TOP_GROUPS) && !session->rec.heap.recorded; i++) {
 		if (is_on_heap(&model->groups[i])) {
 			paragraph__addf(p, "%sTo learn where data on the heap was allocated,",
@@ -251,6 +263,9 @@ void c2c_session__advise(const struct c2c_session *session, const struct c2c_mod
 
 void c2c_session__exit(struct c2c_session *session)
 {
+	c2c_findings__exit(&session->findings);
+	c2c_contention__exit(&session->contention);
+	data_names__exit(&session->names);
 	c2c_keys__exit(&session->lines);
 	c2c_faults__exit(&session->faults);
 	mem_log__exit(&session->log);

@@ -8,8 +8,7 @@
 
 #include <stdbool.h>
 
-#include "util/c2c/crossings.h"
-#include "util/c2c/model.h"
+#include "util/c2c/findings.h"
 #include "util/c2c/numa/faults.h"
 #include "util/mem/log.h"
 
@@ -45,6 +44,9 @@ struct c2c_request {
  * @limits: which groups to list
  * @lines: the keys of its cache lines
  * @sight: whether it could have shown sharing
+ * @names: of its data and code
+ * @contention: where its threads collide, once that has been asked
+ * @findings: after c2c_session__find()
  */
 struct c2c_session {
 	int				(*begin)(struct c2c_session *session);
@@ -57,11 +59,16 @@ struct c2c_session {
 	struct c2c_limits		 limits;
 	struct c2c_keys			 lines;
 	enum c2c_sight			 sight;
+	struct data_names		 names;
+	struct c2c_contention		 contention;
+	struct c2c_findings		 findings;
 };
 
 int c2c_session__open(struct c2c_session *session, const char *path,
 		      const struct c2c_request *request);
 int c2c_session__read(struct c2c_session *session);
+/* Runs the analysers, which also gives a line's finding its layout. Returns 0 or -ENOMEM. */
+int c2c_session__find(struct c2c_session *session);
 void c2c_session__exit(struct c2c_session *session);
 
 /* For the model of a session that has been read. */

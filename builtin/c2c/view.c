@@ -62,6 +62,13 @@ static void ask_for_placements(struct c2c_model_options *options, const struct c
 		options->by = &c2c_by_piece;
 }
 
+static bool shows_findings(const struct c2c_view *view)
+{
+	if (view->format == C2C_FORMAT_JSON || view->format == C2C_FORMAT_HTML)
+		return !view->no_advice;
+	return !view->no_advice && view->by->is_line;
+}
+
 static struct c2c_report *read_report(const char *path, const struct c2c_request *request,
 				      const struct c2c_view *view, bool with_groups)
 {
@@ -79,6 +86,7 @@ static struct c2c_report *read_report(const char *path, const struct c2c_request
 		goto fail;
 
 	session->log.keep_callers = with_groups;
+	session->names.sources.no_lines = view->no_source;
 	if (c2c_session__read(session))
 		goto fail;
 
@@ -86,13 +94,13 @@ static struct c2c_report *read_report(const char *path, const struct c2c_request
 	report->with_groups = with_groups;
 	report->no_snippets = view->no_snippets;
 	options = c2c_session__model(session, view->by);
-	options.no_source = view->no_source;
-	options.no_advice = view->no_advice;
+	options.uses = view->format == C2C_FORMAT_HTML || view->explain;
 	options.only_addresses = view->only_addresses;
 	ask_for_placements(&options, view, session);
 	if (!with_groups)
 		options.limits.top = 0;
-	if (!c2c_model__init(&report->model, &options))
+	if (!c2c_model__init(&report->model, &options) &&
+	    !(with_groups && shows_findings(view) && c2c_session__find(session)))
 		return report;
 
 	pr_err("Not enough memory for the report\n");

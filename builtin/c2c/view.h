@@ -9,7 +9,6 @@
 #include <stdbool.h>
 
 #include "builtin/c2c/session.h"
-#include "util/c2c/model.h"
 
 struct option;
 
@@ -28,8 +27,8 @@ enum c2c_format {
  * @explain: --explain
  * @no_source: --no-source
  * @no_snippets: --no-snippets
- * @no_advice: see struct c2c_model_options
- * @only_addresses: likewise
+ * @no_advice: of a line only the verdict is wanted, and no finding
+ * @only_addresses: see struct c2c_model_options
  */
 struct c2c_view {
 	enum c2c_format		format;

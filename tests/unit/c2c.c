@@ -8,7 +8,7 @@
 #include "c2c/diff/change.h"
 #include "c2c/diff/diff.h"
 #include "c2c/diff/identity.h"
-#include "c2c/model.h"
+#include "c2c/listing.h"
 #include "c2c/rank.h"
 #include "callchain.h"
 #include "debug.h"
@@ -30,6 +30,8 @@ struct fixture {
 	struct mem_log		log;
 	struct c2c_keys		lines;
 	struct c2c_groups	groups;
+	struct data_names	names;
+	struct c2c_contention	contention;
 };
 
 static u64 line_of(int i)
@@ -76,6 +78,8 @@ static int begin(struct mem_recording *rec __maybe_unused)
 static void fixture__delete(struct fixture *f)
 {
 	c2c_groups__exit(&f->groups);
+	c2c_contention__exit(&f->contention);
+	data_names__exit(&f->names);
 	c2c_keys__exit(&f->lines);
 	mem_log__exit(&f->log);
 	mem_recording__exit(&f->rec);
@@ -106,7 +110,9 @@ static struct fixture *fixture__new(bool mended)
 		fixture__delete(f);
 		return NULL;
 	}
-	c2c_groups__init(&f->groups, &f->rec, &f->lines, &c2c_by_line);
+	data_names__init(&f->names, &f->rec);
+	f->contention = (struct c2c_contention) { &f->rec, &f->lines, &f->names, .marked = NULL };
+	c2c_groups__init(&f->groups, &f->names, &f->lines, &c2c_by_line);
 	return f;
 }
 
@@ -188,8 +194,7 @@ static int test__model(struct test_suite *test __maybe_unused, int subtest __may
 	struct c2c_model model;
 
 	TEST_ASSERT_VAL("No recording", f);
-	options.rec = &f->rec;
-	options.lines = &f->lines;
+	options.contention = &f->contention;
 	TEST_ASSERT_VAL("No model", !c2c_model__init(&model, &options));
 	TEST_ASSERT_VAL("A line without HITMs is listed", model.ranking.nr == 2);
 	TEST_ASSERT_VAL("Wrong top line", model.groups[0].extent.address == DATA + 64 &&
@@ -262,7 +267,7 @@ static int test__changes(struct test_suite *test __maybe_unused, int subtest __m
 	TEST_ASSERT_VAL("No recording", f[0] && f[1]);
 	for (int side = 0; side < C2C_NR_SIDES; side++) {
 		struct c2c_model_options modelled = {
-			&f[side]->rec, &f[side]->lines, f[side]->groups.by, c2c_stats__tot_hitm,
+			&f[side]->contention, f[side]->groups.by, c2c_stats__tot_hitm,
 			.limits.top = 10,
 		};
 

@@ -6,8 +6,7 @@
 #include <linux/string.h>
 #include <linux/zalloc.h>
 
-#include "c2c/model.h"
-#include "c2c/numa/placement.h"
+#include "c2c/group.h"
 
 /* Keys below this are offsets, and those from it on are objects. */
 #define MAX_OFFSET 4096
@@ -125,8 +124,10 @@ static void access__release(void *item)
 	free(access->callers);
 }
 
-static struct c2c_thread *findnew_thread(struct c2c_group *group, const struct mem_task *task)
+static struct c2c_thread *findnew_thread(struct c2c_group *group, const struct mem_sample *sample)
 {
+	const struct mem_task *task = mem_sample__task(sample);
+	u64 time = mem_sample__get(sample, MEM_TIME);
 	struct c2c_thread *thread = c2c_group__thread(group, task);
 
 	if (!thread) {
@@ -137,7 +138,8 @@ static struct c2c_thread *findnew_thread(struct c2c_group *group, const struct m
 		thread->index = group->threads.nr - 1;
 	}
 	thread->task = task;
-	thread->samples++;
+	thread->samples += time != thread->last_time || !mem_sample__is_touch(sample);
+	thread->last_time = time;
 	return thread;
 }
 
@@ -232,6 +234,21 @@ static int add_node(struct u64_table *nodes, int node)
 	return node == MEM_NO_NODE ? 0 : u64_table__add(nodes, node, 1);
 }
 
+int c2c_group__count(struct c2c_group *group, struct c2c_model *model,
+		     const struct mem_sample *sample)
+{
+	c2c_tally__add(&group->tally, sample);
+
+	/* The samples without an address come first, but cannot say where the group is. */
+	if (group->first.block && !(mem_sample__is_lost(&group->first) && !mem_sample__is_lost(sample)))
+		return 0;
+
+	group->first = *sample;
+	group->first_counted = *sample;
+	group->extent.pid = -1;
+	return model->grouping.by->describe(&model->grouping, sample, &group->extent);
+}
+
 int c2c_group__add(struct c2c_group *group, struct c2c_model *model,
 		   const struct mem_sample *sample)
 {
@@ -242,7 +259,7 @@ int c2c_group__add(struct c2c_group *group, struct c2c_model *model,
 	u64 calls;
 
 	access = c2c_group__access_of(group, model, sample);
-	thread = findnew_thread(group, mem_sample__task(sample));
+	thread = findnew_thread(group, sample);
 	if (!access || !thread || access__add_thread(access, thread->index) ||
 	    access__add_tally(access, model, sample))
 		return -ENOMEM;
@@ -363,13 +380,11 @@ int c2c_group__sum(struct c2c_group *group, struct c2c_model *model)
 	return err ?: tell_parts_apart(&group->functions) ?: tell_parts_apart(&group->objects);
 }
 
-void c2c_group__exit(struct c2c_group *group)
+static void group__exit(struct c2c_group *group)
 {
 	u64_table__exit(&group->accesses_by_key);
 	u64_table__exit(&group->threads_by_tid);
 	u64_table__exit(&group->allocations);
-	c2c_contest__exit(&group->line.contest);
-	c2c_placement__delete(group->placement);
 	id_pool__exit(&group->accesses, access__release);
 	id_pool__exit(&group->threads, NULL);
 	id_pool__exit(&group->functions, part__release);
@@ -378,6 +393,21 @@ void c2c_group__exit(struct c2c_group *group)
 	free(group->label);
 	u64_table__exit(&group->cpu_nodes);
 	u64_table__exit(&group->memory_nodes);
+}
+
+void c2c_model__release(struct c2c_model *model)
+{
+	for (size_t i = 0; model->groups && i < model->ranking.nr; i++)
+		group__exit(&model->groups[i]);
+
+	zfree(&model->groups);
+	zfree(&model->codes);
+	u64_table__exit(&model->sites_by_ip);
+	u64_table__exit(&model->functions_by_symbol);
+	u64_table__free_values(&model->function_kinds);
+	u64_table__free_values(&model->single_tallies);
+	c2c_ranking__exit(&model->ranking);
+	c2c_groups__exit(&model->grouping);
 }
 
 const struct c2c_access *c2c_group__access_at(const struct c2c_group *group, int offset)

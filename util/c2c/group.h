@@ -9,11 +9,10 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-#include "c2c/group-by/grouping.h"
-#include "c2c/line.h"
+#include "c2c/model.h"
 #include "mem/decode/code.h"
 
-struct c2c_model;
+struct c2c_line;
 struct c2c_placement;
 struct c2c_thread_bits;
 
@@ -72,12 +71,14 @@ struct c2c_access {
  * struct c2c_thread - A thread that touches a group
  * @task: under its latest name
  * @index: among the group's threads
- * @samples: how many it has there
+ * @samples: how many of its samples are there, or have a touch there
+ * @last_time: that of the last of them
  */
 struct c2c_thread {
 	const struct mem_task	*task;
 	u32			 index;
 	u64			 samples;
+	u64			 last_time;
 };
 
 /**
@@ -106,7 +107,7 @@ struct c2c_part {
  * @main: its most sampled access to a variable or an allocation, or else to anything
  * @type: the name of the type that most of its samples are in, or NULL
  * @label: what to call it. No other group of its model has the same.
- * @line: its items and verdict, if it is one
+ * @line: its items and verdict, if it is one and has been judged, or NULL
  * @placement: its nodes, if the grouping and the model's options have that, or NULL
  * @accesses: by offset, then by count
  * @threads: by index
@@ -124,7 +125,7 @@ struct c2c_group {
 	const struct c2c_access	*main;
 	const char		*type;
 	char			*label;
-	struct c2c_line		 line;
+	struct c2c_line		*line;
 	struct c2c_placement	*placement;
 	struct id_pool		 accesses;
 	struct id_pool		 threads;
@@ -150,11 +151,17 @@ static inline void c2c_tally__add(struct c2c_tally *tally, const struct mem_samp
 	tally->nr_weighed += !!weight;
 }
 
-/* For the model: each sample, and then the sum. They return 0 or -ENOMEM. */
+/*
+ * For whoever makes a model: each sample is counted and, unless the model is brief, added. Then
+ * comes the sum. These return 0 or -ENOMEM.
+ */
+int c2c_group__count(struct c2c_group *group, struct c2c_model *model,
+		     const struct mem_sample *sample);
 int c2c_group__add(struct c2c_group *group, struct c2c_model *model,
 		   const struct mem_sample *sample);
 int c2c_group__sum(struct c2c_group *group, struct c2c_model *model);
-void c2c_group__exit(struct c2c_group *group);
+/* Frees the model and its groups, but not their @line or @placement. */
+void c2c_model__release(struct c2c_model *model);
 
 /* That of a sample that has been added. */
 struct c2c_access *c2c_group__access_of(struct c2c_group *group, struct c2c_model *model,

@@ -4,7 +4,7 @@
 #include <linux/zalloc.h>
 
 #include "c2c/line-index.h"
-#include "c2c/model.h"
+#include "c2c/group.h"
 
 /* A sample is known by its number in the log. All blocks but the last are full. */
 struct c2c_line_index {

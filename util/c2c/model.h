@@ -1,64 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What a report knows of the groups that it lists. c2c_model__init() ranks the groups of a
- * log, and goes once over the samples of the top ones. The tables, the text, JSON, CSV and
- * the page all print this, and sum nothing again.
+ * Some groups of a log, and what is known of them. listing.h makes the one that a report lists.
+ * The tables, the text, JSON, CSV and the page all print that, and sum nothing again.
  */
 #ifndef __PERF_C2C_MODEL_H
 #define __PERF_C2C_MODEL_H
 
-#include <stdbool.h>
-
-#include "c2c/group.h"
+#include "c2c/group-by/grouping.h"
 #include "c2c/rank.h"
 
-struct c2c_faults;
+struct c2c_group;
 
 /**
- * struct c2c_model_options - What to model
- * @rec: the recording, which has been read
- * @lines: the keys of its log
- * @by: what a group is
- * @count: what ranks one
- * @limits: which to list
- * @ranks_only: stop at the ranking
- * @brief: only sum the groups, without accesses, names or verdicts
- * @only_addresses: leave out the timer samples that have none, whatever the grouping
- * @no_source: no source line is wanted
- * @no_advice: of a line only the verdict is wanted, not its layout or the lines that are like it
- * @placements: find those. The grouping must have them.
- * @faults: for their first touch, or NULL
- * @visit: if set, is called with each sample of a listed group, in order
- * @visitor: for @visit
- */
-struct c2c_model_options {
-	struct mem_recording		*rec;
-	const struct c2c_keys		*lines;
-	const struct c2c_group_by	*by;
-	c2c_count_fn			 count;
-	struct c2c_limits		 limits;
-	bool				 ranks_only;
-	bool				 brief;
-	bool				 only_addresses;
-	bool				 no_source;
-	bool				 no_advice;
-	bool				 placements;
-	const struct c2c_faults		*faults;
-	int				(*visit)(void *visitor, const struct c2c_model *model,
-						 const struct c2c_group *group,
-						 const struct mem_sample *sample);
-	void				*visitor;
-};
-
-/**
- * struct c2c_model - The listed groups
- * @rec: from the options, like the next two
- * @log: that of their lines
+ * struct c2c_model - The groups
+ * @rec: the recording
+ * @log: its samples
  * @count: what ranks a group
  * @grouping: the keys, and the names of data
- * @ranking: which groups are listed
+ * @ranking: which groups it has
  * @groups: those, in its order
- * @layouts: of struct c2c_layout, for the structs of falsely shared lines
  */
 struct c2c_model {
 	struct mem_recording	*rec;
@@ -67,7 +27,6 @@ struct c2c_model {
 	struct c2c_groups	 grouping;
 	struct c2c_ranking	 ranking;
 	struct c2c_group	*groups;
-	struct id_pool		 layouts;
 
 	/* private: */
 	u32			*codes;
@@ -77,9 +36,10 @@ struct c2c_model {
 	struct u64_table	 single_tallies;
 };
 
-/* Returns 0, -ENOMEM, or the error of the visitor. */
-int c2c_model__init(struct c2c_model *model, const struct c2c_model_options *options);
-void c2c_model__exit(struct c2c_model *model);
+/* It has no groups yet. c2c_model__release() undoes this. */
+void c2c_model__start(struct c2c_model *model, struct data_names *names,
+		      const struct c2c_keys *lines, const struct c2c_group_by *by,
+		      c2c_count_fn count);
 
 /* A number for a site's instruction, in whichever process. 0 when out of memory. */
 u32 c2c_model__code(struct c2c_model *model, const struct mem_site *site);
@@ -88,7 +48,7 @@ u32 c2c_model__code(struct c2c_model *model, const struct mem_site *site);
 static inline const struct data_source *c2c_model__source(struct c2c_model *model,
 							  const struct mem_site *site)
 {
-	return data_sources__find(&model->grouping.names.sources, site);
+	return data_sources__find(&model->grouping.names->sources, site);
 }
 
 #endif /* __PERF_C2C_MODEL_H */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "c2c/model.h"
+#include "c2c/group.h"
 #include "c2c/naming.h"
 #include "dso.h"
 
@@ -246,7 +246,7 @@ static const char *main_type(const struct c2c_group *group, bool by_address)
 	return type->name;
 }
 
-int c2c_group__name(struct c2c_group *group, struct c2c_model *model)
+static int name_group(struct c2c_group *group, struct c2c_model *model)
 {
 	const struct c2c_group_by *by = model->grouping.by;
 	struct c2c_access *access;
@@ -329,7 +329,7 @@ static int tell_apart(struct c2c_model *model, u32 *ids, int by)
 	return err;
 }
 
-int c2c_model__label(struct c2c_model *model)
+static int label_groups(struct c2c_model *model)
 {
 	u32 *ids = calloc(model->ranking.nr, sizeof(*ids));
 	int err = ids ? 0 : -ENOMEM;
@@ -360,6 +360,15 @@ int c2c_model__label(struct c2c_model *model)
 			group->extent.name = unique;
 	}
 	return err;
+}
+
+int c2c_model__name(struct c2c_model *model)
+{
+	int err = 0;
+
+	for (size_t i = 0; !err && i < model->ranking.nr; i++)
+		err = c2c_group__sum(&model->groups[i], model) ?: name_group(&model->groups[i], model);
+	return err ?: label_groups(model);
 }
 
 /* The innermost call in the user's code. */

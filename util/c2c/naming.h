@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Gives a model's groups and their accesses names. Outside of variables those come from the
- * instructions, which may disagree: c2c_group__name() weighs them.
+ * instructions, which may disagree: c2c_model__name() weighs them.
  */
 #ifndef __PERF_C2C_NAMING_H
 #define __PERF_C2C_NAMING_H
@@ -16,9 +16,8 @@ struct data_source;
 
 #define C2C_UNNAMED "[unknown]"
 
-/* These two return 0 or -ENOMEM. The second is for when all groups have been through the first. */
-int c2c_group__name(struct c2c_group *group, struct c2c_model *model);
-int c2c_model__label(struct c2c_model *model);
+/* Sums up each group whose samples have been added, and names it. Returns 0 or -ENOMEM. */
+int c2c_model__name(struct c2c_model *model);
 
 #define C2C_TOP_CALLERS 3
 

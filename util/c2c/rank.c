@@ -100,25 +100,28 @@ static int select_ranks(struct c2c_ranking *ranking, const struct c2c_table *tab
 	return 0;
 }
 
-int c2c_ranking__init(struct c2c_ranking *ranking, struct c2c_keys *keys, c2c_count_fn count,
-		      const struct c2c_limits *limits)
+int c2c_ranking__select(struct c2c_ranking *ranking, struct c2c_keys *keys,
+			const struct c2c_table *counts, const struct c2c_limits *limits)
 {
-	struct c2c_table counts = { .nr_spaces = 0 };
-	int err = 0;
+	int err = select_ranks(ranking, counts, limits) ?: c2c_table__init(&ranking->positions, keys);
 
-	*ranking = (struct c2c_ranking) { .keys = keys, .total = count(&keys->log->totals) };
-
-	if (limits->top)
-		err = count_keys(&counts, keys, count, limits->with_zero) ?:
-		      select_ranks(ranking, &counts, limits);
-	c2c_table__exit(&counts);
-
-	if (!err)
-		err = c2c_table__init(&ranking->positions, keys);
+	ranking->keys = keys;
 	for (size_t i = 0; !err && i < ranking->nr; i++) {
 		ranking->covered += ranking->ranks[i].count;
 		err = c2c_table__add(&ranking->positions, ranking->ranks[i].key, i + 1);
 	}
+	return err;
+}
+
+int c2c_ranking__init(struct c2c_ranking *ranking, struct c2c_keys *keys, c2c_count_fn count,
+		      const struct c2c_limits *limits)
+{
+	struct c2c_table counts = { .nr_spaces = 0 };
+	int err = limits->top ? count_keys(&counts, keys, count, limits->with_zero) : 0;
+
+	*ranking = (struct c2c_ranking) { .total = count(&keys->log->totals) };
+	err = err ?: c2c_ranking__select(ranking, keys, &counts, limits);
+	c2c_table__exit(&counts);
 	return err;
 }
 

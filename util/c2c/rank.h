@@ -54,6 +54,9 @@ struct c2c_ranking {
 
 int c2c_ranking__init(struct c2c_ranking *ranking, struct c2c_keys *keys, c2c_count_fn count,
 		      const struct c2c_limits *limits);
+/* The same by the caller's own @counts, whose total is not known. */
+int c2c_ranking__select(struct c2c_ranking *ranking, struct c2c_keys *keys,
+			const struct c2c_table *counts, const struct c2c_limits *limits);
 void c2c_ranking__exit(struct c2c_ranking *ranking);
 
 /* Returns 1 + the position of the sample's group, 0 if it is not listed, or an errno. */

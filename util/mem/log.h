@@ -122,7 +122,6 @@ struct mem_list {
  * @lost_time: of the timer samples without an address
  * @first_time: of any sample that has one
  * @last_time: likewise
- * @has_shared: samples have been marked as shared, if any are
  * @is_blind: that could not have shown sharing
  */
 struct mem_log {
@@ -141,7 +140,6 @@ struct mem_log {
 	u64			 lost_time;
 	u64			 first_time;
 	u64			 last_time;
-	bool			 has_shared;
 	bool			 is_blind;
 
 	/* private: */

@@ -309,6 +309,7 @@ int mem_recording__sideband(const struct perf_tool *tool, union perf_event *even
 	err = mem_stacks__note_event(&rec->stacks, event, sample->time) ?:
 	      mem_tls__note_event(&rec->tls, event) ?:
 	      machine__process_event(machine, event, sample) ?:
+	      mem_resolver__note_task(&rec->resolver, event, sample->time) ?:
 	      mem_resolver__note_mmap(&rec->resolver, event) ?:
 	      mem_jit__note_event(rec, event, sample->time);
 

@@ -34,6 +34,7 @@ static struct mem_task *task__new(struct mem_resolver *resolver, struct thread *
 	task->thread = thread__get(thread);
 	task->pid = thread__pid(thread);
 	task->tid = thread__tid(thread);
+	task->born = u64_table__get(&resolver->births_by_tid, tid);
 	task->filtered = thread__is_filtered(thread);
 	task->comm = strdup(thread__comm_str(thread) ?: "");
 	return task->comm && !u64_table__set_ptr(&resolver->tasks_by_tid, tid, task) ? task : NULL;
@@ -71,6 +72,25 @@ struct mem_task *mem_resolver__task(struct mem_resolver *resolver, struct perf_s
 	memset(&task->code, 0, sizeof(task->code));
 	memset(&task->data, 0, sizeof(task->data));
 	return task;
+}
+
+int mem_resolver__note_task(struct mem_resolver *resolver, const union perf_event *event, u64 time)
+{
+	struct u64_table *births = &resolver->births_by_tid;
+	struct mem_task *task;
+
+	if (!time || time == (u64)-1)
+		return 0;
+	if (event->header.type == PERF_RECORD_FORK)
+		return time == u64_table__get(births, event->fork.tid) ? 0 :
+		       u64_table__add(births, event->fork.tid,
+				      time - u64_table__get(births, event->fork.tid));
+
+	task = event->header.type == PERF_RECORD_EXIT ?
+	       u64_table__get_ptr(&resolver->tasks_by_tid, event->fork.tid) : NULL;
+	if (task && !task->died)
+		task->died = time;
+	return 0;
 }
 
 static u64 dso_key(struct map *map)
@@ -484,6 +504,7 @@ void mem_resolver__exit(struct mem_resolver *resolver)
 	id_pool__exit(&resolver->regions, region__release);
 	id_pool__exit(&resolver->tasks, task__release);
 	u64_table__exit(&resolver->tasks_by_tid);
+	u64_table__exit(&resolver->births_by_tid);
 	u64_table__exit(&resolver->regions_by_map);
 	u64_table__exit(&resolver->unmapped_by_code);
 	u64_table__exit(&resolver->dsos_with_code);

@@ -126,6 +126,8 @@ struct mem_recent {
  * @pid: its process
  * @tid: its thread ID
  * @id: its number
+ * @born: when it was started, or 0 if that was not recorded
+ * @died: when it ended, likewise
  * @filtered: --pid, --tid or --comms leaves it out
  * @has_stack: its stack pointer has been noted
  */
@@ -135,6 +137,8 @@ struct mem_task {
 	pid_t		   pid;
 	pid_t		   tid;
 	u32		   id;
+	u64		   born;
+	u64		   died;
 	bool		   filtered;
 	bool		   has_stack;
 	/* private: */
@@ -164,6 +168,7 @@ struct mem_resolver {
 	struct id_pool	  sites;
 	/* private: */
 	struct u64_table  tasks_by_tid;
+	struct u64_table  births_by_tid;
 	struct u64_table  regions_by_map;
 	struct u64_table  unmapped_by_code;
 	struct u64_table  dsos_with_code;
@@ -179,6 +184,7 @@ static inline void mem_resolver__invalidate(struct mem_resolver *resolver)
 }
 
 /* To be called after the machine has processed an event. Returns 0 or -ENOMEM. */
+int mem_resolver__note_task(struct mem_resolver *resolver, const union perf_event *event, u64 time);
 int mem_resolver__note_mmap(struct mem_resolver *resolver, const union perf_event *event);
 
 /* To be called before the symbols of @map change. Its functions and sites stay valid. */

@@ -43,6 +43,14 @@ u64 c2c_stats__shared(const struct c2c_stats *stats);
 u64 c2c_stats__time(const struct c2c_stats *stats);
 u64 c2c_stats__shared_time(const struct c2c_stats *stats);
 
+/* The accesses that show a write: stores, atomics, and loads with a store to follow. */
+static inline u64 c2c_stats__writes(const struct c2c_stats *stats)
+{
+	u64 most = stats->store > stats->updates ? stats->store : stats->updates;
+
+	return most > stats->locks ? most : stats->locks;
+}
+
 /* How often an access was seen, as a sample or as a touch. */
 static inline u64 c2c_stats__seen(const struct c2c_stats *stats)
 {

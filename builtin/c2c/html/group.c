@@ -3,13 +3,13 @@
 #include "builtin/c2c/display.h"
 #include "builtin/c2c/html/page.h"
 #include "builtin/c2c/view.h"
-#include "util/c2c/advice/finding.h"
 #include "util/c2c/advice/layout.h"
+#include "util/c2c/advice/sharing.h"
 
 static void add_fields(struct json *json, const struct c2c_group *group, size_t room)
 {
 	json__open(json, "fields", '[');
-	c2c_contest__for_each_item(&group->line.contest, item) {
+	c2c_contest__for_each_item(&group->line->contest, item) {
 		const char *field = c2c_item__access(item)->field;
 
 		if (!room--)
@@ -28,7 +28,7 @@ static void add_line_picture(struct c2c_page *page, const struct c2c_group *grou
 {
 	size_t nr_threads = min(group->threads.nr, page->out.max_threads);
 	size_t nr_items = C2C_PAGE_FIELDS / page->shares, nr = 0;
-	const struct c2c_contest *contest = &group->line.contest;
+	const struct c2c_contest *contest = &group->line->contest;
 	u64 shown = 0, all = 0;
 	struct c2c_use *use;
 
@@ -36,12 +36,13 @@ static void add_line_picture(struct c2c_page *page, const struct c2c_group *grou
 
 	json__open(&page->out.json, "uses", '[');
 	id_pool__for_each(&contest->uses, use) {
+		u32 thread = c2c_group__thread(group, use->task)->index;
 		const u64 row[] = {
-			use->thread, use->item, use->loads, use->hitms, use->stores, use->updates,
+			thread, use->item, use->loads, use->hitms, use->stores, use->updates,
 		};
 
 		all += use->samples;
-		if (use->thread >= nr_threads || use->item >= nr_items ||
+		if (thread >= nr_threads || use->item >= nr_items ||
 		    nr == C2C_PAGE_USES / page->shares)
 			continue;
 
@@ -92,7 +93,7 @@ void c2c_page__add_layouts(struct c2c_page *page)
 
 	json__open(json, "layouts", '[');
 	for (size_t i = 0; i < min(model->ranking.nr, page->out.max_groups); i++) {
-		const struct c2c_layout *layout = model->groups[i].line.layout;
+		const struct c2c_layout *layout = c2c_group__layout(&model->groups[i]);
 
 		if (!layout || layout->nr_members > room || u64_table__get(&seen, ptr_key(layout)))
 			continue;
@@ -104,7 +105,7 @@ void c2c_page__add_layouts(struct c2c_page *page)
 		json__u64(json, "line_size", layout->line_size);
 		json__open(json, "groups", '[');
 		for (size_t j = i; j < min(model->ranking.nr, page->out.max_groups); j++) {
-			if (model->groups[j].line.layout == layout)
+			if (c2c_group__layout(&model->groups[j]) == layout)
 				json__u64(json, NULL, j);
 		}
 		json__close(json, ']');
@@ -121,8 +122,8 @@ int c2c_page__extend_group(struct c2c_json *out, const struct c2c_group *group)
 	c2c_page__add_percent(page, group->tally.count);
 	json__u64(&out->json, "nr_threads", group->threads.nr);
 	add_code(page, group);
-	if (group->line.contest.nr_items) {
-		json__text(&out->json, "verdict", c2c_finding__title(group));
+	if (group->line && group->line->contest.nr_items) {
+		json__text(&out->json, "verdict", c2c_sharing__title(group->line->sharing));
 		add_line_picture(page, group);
 		c2c_page__add_heat_mark(page, group);
 	}

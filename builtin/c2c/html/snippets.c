@@ -53,7 +53,7 @@ static s64 snippet_of(struct c2c_page *page, const struct mem_site *site)
 		return -1;
 
 	/* Two programs may have been built from different versions of one file. */
-	code = data_files__code(&page->report->model.grouping.names.files, site);
+	code = data_files__code(&page->report->model.grouping.names->files, site);
 	id = string_ids__getf(&page->snippet_ids, "%p %d %s", code.image, source->shown->line,
 			      source->shown->path);
 	if (id > C2C_PAGE_SNIPPETS || page->text.err)

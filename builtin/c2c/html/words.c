@@ -9,7 +9,7 @@
 #include "builtin/c2c/html/page.h"
 #include "builtin/c2c/text.h"
 #include "builtin/c2c/view.h"
-#include "util/c2c/advice/finding.h"
+#include "util/c2c/advice/sharing.h"
 #include "util/c2c/overview/spread.h"
 #include "util/mem/timer.h"
 #include "util/session.h"
@@ -71,16 +71,20 @@ static void add_headline(struct c2c_page *page, const struct c2c_spread *spread)
 	const struct c2c_group *top = model->groups;
 	struct paragraph *p = &page->text;
 
-	if (lead) {
+	/* One line of an array says little, so a finding that has many speaks for them. */
+	if (by->is_line && model->ranking.nr && top->line->collision &&
+	    top->line->collision->is_everywhere) {
+		const struct c2c_collision *collision = top->line->collision;
+
+		paragraph__addf(p, "%s has ", collision->lines->subject->name);
+		c2c_page__share(page, model->count(&collision->stats));
+		paragraph__addf(p, ": %s", c2c_sharing__title(collision->sharing));
+	} else if (lead) {
 		add_holder_name(page, lead);
 		paragraph__addf(p, " has ");
 		c2c_page__share(page, lead->count);
-		for (size_t i = 0; spread->sharing && i < model->ranking.nr; i++) {
-			if (top[i].line.verdict.sharing == spread->sharing) {
-				paragraph__addf(p, ": %s", c2c_finding__title(&top[i]));
-				break;
-			}
-		}
+		if (spread->sharing)
+			paragraph__addf(p, ": %s", c2c_sharing__title(spread->sharing));
 	} else if (model->ranking.nr && top->tally.count) {
 		if (by->block_size)
 			paragraph__addf(p, "One %s, %s, has ", by->name, top->label);
@@ -88,7 +92,7 @@ static void add_headline(struct c2c_page *page, const struct c2c_spread *spread)
 			paragraph__addf(p, "%s has ", top->label);
 		c2c_page__share(page, top->tally.count);
 		if (by->is_line)
-			paragraph__addf(p, ": %s", c2c_finding__title(top));
+			paragraph__addf(p, ": %s", c2c_sharing__title(top->line->sharing));
 	} else {
 		paragraph__addf(p, "Nothing to list by %s", page->report->session.display->title);
 	}

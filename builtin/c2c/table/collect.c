@@ -12,7 +12,7 @@
 #include "util/annotate.h"
 #include "util/c2c.h"
 #include "util/c2c/line-index.h"
-#include "util/c2c/model.h"
+#include "util/c2c/listing.h"
 #include "util/dso.h"
 #include "util/evsel.h"
 #include "util/map.h"

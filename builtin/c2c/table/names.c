@@ -4,7 +4,7 @@
 #include "builtin/c2c/table/names.h"
 #include "builtin/c2c/text.h"
 #include "util/c2c.h"
-#include "util/c2c/advice/finding.h"
+#include "util/c2c/advice/sharing.h"
 #include "util/c2c/group.h"
 #include "util/mem-info.h"
 #include "util/sort.h"
@@ -37,8 +37,10 @@ struct c2c_dimension c2c_dim_data_name = {
 
 static int verdict_entry(struct perf_hpp_fmt *fmt, struct perf_hpp *hpp, struct hist_entry *he)
 {
+	const struct c2c_group *group = container_of(he, struct c2c_hist_entry, he)->group;
+
 	return scnprintf(hpp->buf, hpp->size, "%*s", fmt->width(fmt, hpp, he->hists),
-			 c2c_finding__title(container_of(he, struct c2c_hist_entry, he)->group));
+			 c2c_sharing__title(group->line->sharing));
 }
 
 struct c2c_dimension c2c_dim_verdict = {

@@ -1,41 +1,79 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What to tell the user of a line: its cause, the fix, and the most that it could gain. Every
- * view takes its words from here, and makes up none.
+ * What an analyser has found: which data is at fault, what that costs, why, and what mends it.
+ * Every view takes its words from here, and makes up none.
  */
 #ifndef __PERF_C2C_ADVICE_FINDING_H
 #define __PERF_C2C_ADVICE_FINDING_H
 
-#include <stdbool.h>
+#include <stddef.h>
 
+#include "paragraph.h"
+
+struct c2c_collision;
 struct c2c_group;
-struct c2c_model;
+
+#define C2C_MAX_FIELDS		16
+#define C2C_MAX_REMEDIES	12
 
 /**
- * struct c2c_finding - The words for one line
- * @title: "false sharing", and so on
- * @reason: the cause, in a sentence
- * @advice: what to do
- * @bound: the most that it could gain, in a sentence, or NULL
- * @max_gain: that as a percentage, or negative
+ * struct c2c_remedy - One change to make
+ * @kind: for programs. It is NULL for a remark, which is only a part of the advice.
+ * @text: for people
  */
-struct c2c_finding {
-	const char	*title;
-	char		*reason;
-	char		*advice;
-	char		*bound;
-	double		 max_gain;
+struct c2c_remedy {
+	const char	*kind;
+	struct paragraph text;
 };
 
-/* It speaks for the lines that are alike as well. Returns 0 or -ENOMEM. */
-int c2c_finding__init(struct c2c_finding *finding, struct c2c_model *model,
-		      const struct c2c_group *line);
+/**
+ * struct c2c_finding - A fault, or the words for a group that has none
+ * @kind: "false_sharing" and so on, or NULL if there is no fault
+ * @title: the same for people, or what else there is to say
+ * @name: of the data
+ * @type: its struct, or NULL
+ * @fields: the parts of it that are at fault
+ * @nr_fields: how many there are
+ * @srcline: of the code that is most to blame, or NULL
+ * @percent: its share of the whole recording
+ * @cause: in a sentence
+ * @remedies: the best first
+ * @nr_remedies: how many there are
+ * @advice: all of those as one text
+ * @gain: what a fix can save, in words, or empty
+ * @max_gain: that as a percentage, or negative
+ * @collision: the evidence for sharing, or NULL
+ * @group: the evidence for anything else
+ */
+struct c2c_finding {
+	const char			*kind;
+	const char			*title;
+	const char			*name;
+	const char			*type;
+	char				*fields[C2C_MAX_FIELDS];
+	size_t				 nr_fields;
+	const char			*srcline;
+	double				 percent;
+	struct paragraph		 cause;
+	struct c2c_remedy		 remedies[C2C_MAX_REMEDIES];
+	size_t				 nr_remedies;
+	struct paragraph		 advice;
+	struct paragraph		 gain;
+	double				 max_gain;
+	const struct c2c_collision	*collision;
+	const struct c2c_group		*group;
+};
+
+/* Starts a remedy, and returns its text for the caller to add to. */
+struct paragraph *c2c_finding__remedy(struct c2c_finding *finding, const char *kind);
+/* To be called once all has been added. Returns -ENOMEM if some of it was lost. */
+int c2c_finding__complete(struct c2c_finding *finding);
 void c2c_finding__exit(struct c2c_finding *finding);
 
-/* For a view that has room for no more. */
-const char *c2c_finding__title(const struct c2c_group *line);
-
-/* For the model: links the lines whose threads each write their own element of one array. */
-int c2c_model__find_alike(struct c2c_model *model);
+/* NULL for a part that is empty. */
+static inline const char *c2c_finding__text(const struct paragraph *part)
+{
+	return part->text.len ? part->text.buf : NULL;
+}
 
 #endif /* __PERF_C2C_ADVICE_FINDING_H */

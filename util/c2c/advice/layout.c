@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finds the struct that is at fault on each falsely shared line. */
+/* Finds the struct that is at fault in each collision that has false sharing. */
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -7,16 +7,12 @@
 #include <linux/string.h>
 
 #include "c2c/advice/layout.h"
-#include "c2c/model.h"
+#include "c2c/advice/shape.h"
+#include "c2c/sharing/contention.h"
 #include "data/dwarf.h"
 
 /* Each costs a little for every sample. */
 #define MAX_LAYOUTS 16
-
-bool c2c_member__is_fixed(const struct c2c_member *member)
-{
-	return member->of->is_base || (member->of->name && strstarts(member->of->name, "_vptr"));
-}
 
 static bool can_be_laid_out(const struct data_type *type)
 {
@@ -111,23 +107,20 @@ static const struct data_type *culprit_of(const struct c2c_contest *contest,
 	return best;
 }
 
-static struct c2c_layout *findnew_layout(struct c2c_model *model, const struct data_type *type)
+static struct c2c_layout *findnew_layout(struct id_pool *layouts, const struct data_type *type)
 {
 	struct c2c_layout *layout;
 
-	id_pool__for_each(&model->layouts, layout) {
+	id_pool__for_each(layouts, layout) {
 		if (data_type__same(layout->type, type))
 			return layout;
 	}
 
-	layout = model->layouts.nr < MAX_LAYOUTS ? id_pool__new(&model->layouts, sizeof(*layout)) :
-						   NULL;
+	layout = layouts->nr < MAX_LAYOUTS ? id_pool__new(layouts, sizeof(*layout)) : NULL;
 	if (!layout)
 		return NULL;
 
 	layout->type = type;
-	layout->hitms_write = true;
-	layout->line_size = model->rec->topology.line_size;
 	layout->members = calloc(type->nr_members, sizeof(*layout->members));
 	for (size_t i = 0; layout->members && i < type->nr_members; i++) {
 		layout->members[layout->nr_members++] = (struct c2c_member) {
@@ -157,14 +150,15 @@ static bool needs_allocator(struct data_object *object, u64 line_size)
 	return object->kind != DATA_FILE && !strstarts(data_object__name(object) ?: "", "[stack");
 }
 
-static void add_line(struct c2c_layout *layout, struct c2c_group *group, bool instances_collide)
+static void add_line(struct c2c_layout *layout, const struct c2c_line *line)
 {
-	group->line.layout = layout;
-	layout->instances_collide |= instances_collide;
-	layout->hitms_write &= group->line.contest.hitms_write;
-	layout->line_size = max(layout->line_size, group->extent.size);
+	const struct c2c_group *group = line->group;
 
-	c2c_contest__for_each_item(&group->line.contest, item) {
+	layout->has_hitms |= group->tally.stats.tot_hitm || group->tally.stats.tot_peer;
+	layout->has_guesses |= line->subject->has_guesses;
+	layout->line_size = group->extent.size;
+
+	c2c_contest__for_each_item(&line->contest, item) {
 		const struct c2c_access *access = c2c_item__access(item);
 		s64 instance = item->part < 0 ? INT64_MIN : instance_of(item, layout->type);
 
@@ -182,24 +176,37 @@ static void add_line(struct c2c_layout *layout, struct c2c_group *group, bool in
 	}
 }
 
-int c2c_model__find_layouts(struct c2c_model *model)
+static void add_collision(struct id_pool *layouts, struct c2c_collision *collision)
 {
+	enum c2c_shape shape = c2c_collision__shape(collision);
+	const struct data_type *type;
+	bool instances_collide = false;
+
+	/* There it is the division of the work that must change, and not the element. */
+	if (!c2c_sharing__has_false(collision->sharing) || shape == C2C_INTERLEAVED ||
+	    shape == C2C_OWN_SLICES)
+		return;
+
+	type = culprit_of(&collision->lines->contest, &instances_collide);
+	collision->layout = type ? findnew_layout(layouts, type) : NULL;
+	if (!collision->layout)
+		return;
+
+	collision->layout->instances_collide |= instances_collide;
+	for (const struct c2c_line *line = collision->lines; line; line = line->next)
+		add_line(collision->layout, line);
+}
+
+int c2c_layouts__find(struct id_pool *layouts, struct c2c_contention *contention)
+{
+	struct c2c_collision *collision;
 	struct c2c_layout *layout;
-	int err = 0;
+	int err;
 
-	for (size_t i = 0; i < model->ranking.nr; i++) {
-		struct c2c_group *group = &model->groups[i];
-		const struct data_type *type = NULL;
-		bool instances_collide = false;
+	id_pool__for_each(&contention->collisions, collision)
+		add_collision(layouts, collision);
 
-		if (c2c_sharing__has_false(group->line.verdict.sharing))
-			type = culprit_of(&group->line.contest, &instances_collide);
-		layout = type ? findnew_layout(model, type) : NULL;
-		if (layout)
-			add_line(layout, group, instances_collide);
-	}
-
-	id_pool__for_each(&model->layouts, layout) {
+	id_pool__for_each(layouts, layout) {
 		for (size_t i = 0; i < layout->type->nr_members; i++) {
 			if (!layout->members || !layout->members[i].declaration ||
 			    !layout->members[i].conflicts)
@@ -207,8 +214,8 @@ int c2c_model__find_layouts(struct c2c_model *model)
 		}
 	}
 
-	err = model->layouts.nr ? c2c_layouts__survey(model) : 0;
-	id_pool__for_each(&model->layouts, layout)
+	err = layouts->nr ? c2c_layouts__survey(layouts, contention) : 0;
+	id_pool__for_each(layouts, layout)
 		err = err ?: c2c_layout__arrange(layout) ?: c2c_layout__declare(layout);
 	return err;
 }
@@ -221,7 +228,6 @@ void c2c_layout__release(void *item)
 		free(layout->members[i].declaration);
 		free(layout->members[i].conflicts);
 	}
-	c2c_layout__forget_instances(layout);
 	free(layout->members);
 	free(layout->order);
 	free(layout->declaration);

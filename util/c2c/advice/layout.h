@@ -1,20 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A struct whose members or instances share lines falsely, and the layout that mends it.
- * survey.c judges each sampled instance as if it were a line, arrange.c gives the members that
+ * survey.c judges its sampled instances as if each were a line, arrange.c gives the members that
  * must be apart their own lines, and declaration.c writes that in the program's language.
  */
 #ifndef __PERF_C2C_ADVICE_LAYOUT_H
 #define __PERF_C2C_ADVICE_LAYOUT_H
 
 #include <stdbool.h>
+#include <linux/string.h>
 #include <linux/types.h>
 
 #include "data/type.h"
 #include "id-pool.h"
-#include "u64-table.h"
 
-struct c2c_model;
+struct c2c_contention;
 
 /* A larger struct gets no layout. */
 #define C2C_MAX_MEMBERS 512
@@ -60,15 +60,13 @@ struct c2c_member {
  * @on_heap: one that collides is no variable
  * @needs_allocator: it is on no stack either, and was not allocated with an alignment
  * @in_kernel: it is the kernel's
- * @hitms_write: as for the contests of all its lines
+ * @has_hitms: one of its lines has a HITM or a peer snoop
+ * @has_guesses: on one of them, HITMs were taken for writes
  * @is_fine: it would not collide if it started on a line, so the rest is not set
  * @order: the members as proposed
  * @nr_groups: of members that share lines
  * @new_size: of the struct, or 0 if there is no proposal
  * @declaration: the proposal, in lines of source
- * @instances: for the survey
- * @instances_by_start: likewise
- * @threads: likewise, their indexes by ID
  */
 struct c2c_layout {
 	const struct data_type	*type;
@@ -82,29 +80,28 @@ struct c2c_layout {
 	bool			 on_heap;
 	bool			 needs_allocator;
 	bool			 in_kernel;
-	bool			 hitms_write;
+	bool			 has_hitms;
+	bool			 has_guesses;
 
 	bool			 is_fine;
 	struct c2c_member	**order;
 	int			 nr_groups;
 	u64			 new_size;
 	char			*declaration;
-
-	struct id_pool		 instances;
-	struct u64_table	 instances_by_start;
-	struct u64_table	 threads;
 };
 
-/* These return 0 or -ENOMEM. The first does all, and sets the layout of each line that has one. */
-int c2c_model__find_layouts(struct c2c_model *model);
-int c2c_layouts__survey(struct c2c_model *model);
+/* These return 0 or -ENOMEM. The first does all, for the collisions in their order. */
+int c2c_layouts__find(struct id_pool *layouts, struct c2c_contention *contention);
+int c2c_layouts__survey(struct id_pool *layouts, struct c2c_contention *contention);
 int c2c_layout__arrange(struct c2c_layout *layout);
 int c2c_layout__declare(struct c2c_layout *layout);
 
-void c2c_layout__forget_instances(struct c2c_layout *layout);
 void c2c_layout__release(void *layout);
 
 /* The compiler decides where a base class and the pointer to the virtual functions go. */
-bool c2c_member__is_fixed(const struct c2c_member *member);
+static inline bool c2c_member__is_fixed(const struct c2c_member *member)
+{
+	return member->of->is_base || (member->of->name && strstarts(member->of->name, "_vptr"));
+}
 
 #endif /* __PERF_C2C_ADVICE_LAYOUT_H */

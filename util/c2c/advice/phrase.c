@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "c2c/advice/phrase.h"
-#include "c2c/model.h"
+#include "c2c/sharing/cost.h"
 #include "paragraph.h"
 
 #define MAX_NAMES 6
@@ -40,9 +40,9 @@ static int differing_number(const char *a, const char *b)
 static bool are_names_alike(const struct c2c_item *a, const struct c2c_item *b)
 {
 	const struct c2c_access *left = c2c_item__access(a), *right = c2c_item__access(b);
-	int at = differing_number(left->field, right->field);
+	int at = differing_number(a->name, b->name);
 
-	if (at <= 0 || left->field[at - 1] == '[')
+	if (at <= 0 || a->name[at - 1] == '[')
 		return at >= 0;
 	return left->data.object == right->data.object && a->kind == C2C_ITEM_PRIVATE &&
 	       b->kind == C2C_ITEM_PRIVATE;
@@ -52,42 +52,53 @@ bool c2c_items__are_alike(const struct c2c_item *a, const struct c2c_item *b)
 {
 	const struct c2c_access *left = c2c_item__access(a), *right = c2c_item__access(b);
 
-	if (left->field && right->field)
+	if (a->name && b->name)
 		return are_names_alike(a, b);
-	return !left->field && !right->field && left->site->function == right->site->function;
+	return !a->name && !b->name && left->site->function == right->site->function;
+}
+
+struct range {
+	int at;
+	u64 low;
+	u64 high;
+};
+
+static void range__widen(struct range *range, const struct c2c_item *item,
+			 const struct c2c_choice *choice, const struct c2c_contest *contest)
+{
+	c2c_contest__for_each_item(contest, other) {
+		int at = other->name && c2c_choice__has(choice, other) && are_names_alike(item, other) ?
+			 differing_number(item->name, other->name) : -1;
+
+		if (at <= 0 || (range->at && at != range->at))
+			continue;
+
+		range->at = at;
+		range->low = min_t(u64, range->low, strtoull(other->name + at, NULL, 0));
+		range->high = max_t(u64, range->high, strtoull(other->name + at, NULL, 0));
+	}
 }
 
 void c2c_item__describe_range(const struct c2c_item *item, const struct c2c_choice *choice,
 			      struct paragraph *p)
 {
-	const char *name = c2c_item__access(item)->field;
-	u64 low = ~0ULL, high = 0;
-	int at = 0;
+	const struct c2c_line *line = choice->collision ? choice->collision->lines : NULL;
+	struct range range = { 0, ~0ULL, 0 };
+	const char *name = item->name;
+	u64 low, high;
 	char *rest;
+	int at;
 
-	for (const struct c2c_group *line = choice->line->line.first_alike ?: choice->line; line;
-	     line = line->line.next_alike) {
-		c2c_contest__for_each_item(&line->line.contest, other) {
-			const char *own = c2c_item__access(other)->field;
-			int differs = own && c2c_choice__has(choice, other) &&
-						      are_names_alike(item, other) ?
-					      differing_number(name, own) :
-					      -1;
+	range__widen(&range, item, choice, choice->contest);
+	for (line = line && line->is_alone ? line : NULL; line; line = line->next)
+		range__widen(&range, item, choice, &line->contest);
 
-			if (differs <= 0 || (at && differs != at))
-				continue;
-
-			at = differs;
-			low = min_t(u64, low, strtoull(own + at, NULL, 0));
-			high = max_t(u64, high, strtoull(own + at, NULL, 0));
-		}
-	}
-
+	at = range.at;
 	if (!at)
 		return paragraph__addf(p, "%s", name);
 
-	low = min_t(u64, low, strtoull(name + at, &rest, 0));
-	high = max_t(u64, high, strtoull(name + at, &rest, 0));
+	low = min_t(u64, range.low, strtoull(name + at, &rest, 0));
+	high = max_t(u64, range.high, strtoull(name + at, &rest, 0));
 	if (name[at - 1] == '[')
 		paragraph__addf(p, "%.*s%" PRIu64 "..%" PRIu64 "%s", at, name, low, high, rest);
 	else
@@ -96,33 +107,36 @@ void c2c_item__describe_range(const struct c2c_item *item, const struct c2c_choi
 
 static bool is_first_alike(const struct c2c_choice *choice, const struct c2c_item *item)
 {
-	for (const struct c2c_item *other = choice->line->line.contest.items; other < item;
-	     other++) {
+	for (const struct c2c_item *other = choice->contest->items; other < item; other++) {
 		if (c2c_choice__has(choice, other) && c2c_items__are_alike(other, item))
 			return false;
 	}
 	return c2c_choice__has(choice, item);
 }
 
-static void describe_unnamed(const struct c2c_item *item, struct c2c_model *model,
-			     struct paragraph *p)
+/* The verb is the named instruction's own, whatever others do to the item. */
+static void describe_unnamed(const struct c2c_item *item, const struct c2c_choice *choice,
+			     struct c2c_model *model, struct paragraph *p)
 {
-	const struct data_source *source = c2c_model__source(model, c2c_item__access(item)->site);
+	const struct c2c_access *access = c2c_item__access(item);
+	const struct data_source *source = c2c_model__source(model, access->site);
 
 	if (!source)
 		p->err = -ENOMEM;
 	else if (item->role == DATA_LOCK)
-		paragraph__addf(p, "the lock at 0x%x", item->start);
+		paragraph__addf(p, "the lock");
 	else
-		paragraph__addf(p, "what %s %s at 0x%x", source->title,
-				item->kind == C2C_ITEM_READ || !item->writes ? "reads" : "writes",
-				item->start);
+		paragraph__addf(p, "what %s %s", source->title,
+				c2c_stats__writes(&access->tally->stats) ? "writes" : "reads");
+
+	if (!choice->collision || choice->collision->lines->is_alone)
+		paragraph__addf(p, " at 0x%x", item->start);
 }
 
 void c2c_choice__describe(const struct c2c_choice *choice, struct c2c_model *model,
 			  struct paragraph *p)
 {
-	const struct c2c_contest *contest = &choice->line->line.contest;
+	const struct c2c_contest *contest = choice->contest;
 	int nr = 0, done = 0;
 
 	c2c_contest__for_each_item(contest, item)
@@ -135,10 +149,10 @@ void c2c_choice__describe(const struct c2c_choice *choice, struct c2c_model *mod
 			return paragraph__addf(p, " and %d more", nr - done);
 
 		paragraph__addf(p, "%s", !done ? "" : done == nr - 1 ? " and " : ", ");
-		if (c2c_item__access(item)->field)
+		if (item->name)
 			c2c_item__describe_range(item, choice, p);
 		else
-			describe_unnamed(item, model, p);
+			describe_unnamed(item, choice, model, p);
 		done++;
 	}
 }

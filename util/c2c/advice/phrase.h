@@ -5,21 +5,24 @@
 
 #include <stdbool.h>
 
-struct c2c_group;
+struct c2c_collision;
+struct c2c_contest;
 struct c2c_item;
 struct c2c_model;
 struct paragraph;
 
 /**
- * struct c2c_choice - Some of a line's items
- * @line: the line
+ * struct c2c_choice - Some of a contest's items
+ * @contest: that
+ * @collision: has the other lines whose items are like them, or is NULL
  * @kinds: a bit for each enum c2c_item_kind that is meant
  * @part: only those of this part, unless it is -1
  */
 struct c2c_choice {
-	const struct c2c_group	*line;
-	unsigned int		 kinds;
-	int			 part;
+	const struct c2c_contest	*contest;
+	const struct c2c_collision	*collision;
+	unsigned int			 kinds;
+	int				 part;
 };
 
 bool c2c_choice__has(const struct c2c_choice *choice, const struct c2c_item *item);
@@ -29,7 +32,7 @@ void c2c_choice__describe(const struct c2c_choice *choice, struct c2c_model *mod
 
 /* Whether the two have one name, but for an index or an offset. */
 bool c2c_items__are_alike(const struct c2c_item *a, const struct c2c_item *b);
-/* The name of @item, with the range of those in @choice, or on lines alike, that are like it. */
+/* The name of @item, with the range of those in @choice, or on its other lines, that are like it. */
 void c2c_item__describe_range(const struct c2c_item *item, const struct c2c_choice *choice,
 			      struct paragraph *p);
 

@@ -126,8 +126,7 @@ static int note_verdicts(struct c2c_diff *diff, int side)
 			identity = c2c_identities__find(&diff->identities, side, &access->first);
 			if (!identity)
 				return -ENOMEM;
-			identity->verdicts[side][line->line.verdict.sharing] +=
-				access->tally->count;
+			identity->verdicts[side][line->line->sharing] += access->tally->count;
 		}
 	}
 	return 0;

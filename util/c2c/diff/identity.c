@@ -216,7 +216,7 @@ static const struct mem_site *user_site(struct c2c_identities *ids, int side,
 					const struct mem_sample *sample)
 {
 	return is_detailed(ids, side, sample) ?
-	       c2c_sample__user_site(sample, &ids->sides[side].grouping->names) :
+	       c2c_sample__user_site(sample, ids->sides[side].grouping->names) :
 	       mem_sample__site(sample);
 }
 
@@ -261,7 +261,7 @@ static struct c2c_identity *find_by_source(struct c2c_identities *ids, int side,
 					   const struct data_ref *ref)
 {
 	struct c2c_identity_side *own = &ids->sides[side];
-	struct data_names *names = &own->grouping->names;
+	struct data_names *names = own->grouping->names;
 	const struct mem_site *site = user_site(ids, side, sample);
 	u64 key = (u64)allocation << 32 | site->id;
 	struct c2c_identity *identity = u64_table__get_ptr(&own->places, key);
@@ -359,7 +359,7 @@ static const struct data_symbol *find_symbol(struct c2c_groups *grouping,
 
 	*image = NULL;
 	if (ref->object->kind == DATA_VARIABLE && ref->program && map)
-		*image = data_files__image(&grouping->names.files, map);
+		*image = data_files__image(&grouping->names->files, map);
 	return *image ? data_image__symbol(*image, ref->program_addr) : NULL;
 }
 
@@ -447,7 +447,7 @@ static bool is_bare(struct c2c_groups *grouping, const struct mem_site *site)
 	    site->function->level != '.')
 		return false;
 	return !strstr(mem_site__dso(site) ?: "", ".so") ||
-	       !data_files__code(&grouping->names.files, site).image;
+	       !data_files__code(&grouping->names->files, site).image;
 }
 
 static int survey_counted(struct c2c_identities *ids, int side, const struct mem_sample *sample)
@@ -511,8 +511,8 @@ int c2c_identities__init(struct c2c_identities *ids, struct c2c_groups *grouping
 	memset(ids, 0, sizeof(*ids));
 	ids->sides[C2C_BEFORE].grouping = groupings[C2C_BEFORE];
 	ids->sides[C2C_AFTER].grouping = groupings[C2C_AFTER];
-	ids->by_allocation = groupings[C2C_BEFORE]->names.rec->heap.recorded &&
-			     groupings[C2C_AFTER]->names.rec->heap.recorded;
+	ids->by_allocation = groupings[C2C_BEFORE]->names->rec->heap.recorded &&
+			     groupings[C2C_AFTER]->names->rec->heap.recorded;
 
 	err = survey(ids, C2C_BEFORE, count) ?: survey(ids, C2C_AFTER, count);
 	if (err || by_address(groupings[C2C_BEFORE]) || !groupings[C2C_BEFORE]->by->object)

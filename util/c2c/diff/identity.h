@@ -8,7 +8,7 @@
 
 #include "c2c/diff/change.h"
 #include "c2c/diff/heap.h"
-#include "c2c/model.h"
+#include "c2c/sharing/line.h"
 #include "string-ids.h"
 
 struct data_symbol;

@@ -3,16 +3,6 @@
 #include "dso.h"
 #include "map.h"
 
-const struct c2c_group_by * const c2c_group_bys[C2C_MAX_GROUP_BYS] = {
-	&c2c_by_line,
-	&c2c_by_page,
-	&c2c_by_object,
-	&c2c_by_map,
-	&c2c_by_function,
-	&c2c_by_site,
-	&c2c_by_type,
-};
-
 u32 c2c_groups__function(struct c2c_groups *groups, const struct mem_site *site)
 {
 	const struct mem_function *function = site->function;
@@ -44,20 +34,18 @@ int c2c_groups__data(struct c2c_groups *groups, const struct mem_sample *sample,
 		.time		= mem_sample__get(sample, MEM_TIME),
 	};
 
-	return data_names__find(&groups->names, &query, ref);
+	return data_names__find(groups->names, &query, ref);
 }
 
-void c2c_groups__init(struct c2c_groups *groups, struct mem_recording *rec,
+void c2c_groups__init(struct c2c_groups *groups, struct data_names *names,
 		      const struct c2c_keys *lines, const struct c2c_group_by *by)
 {
-	*groups = (struct c2c_groups) { .keys = *lines, .by = by };
+	*groups = (struct c2c_groups) { .keys = *lines, .by = by, .names = names };
 	groups->keys.key = by->key;
-	data_names__init(&groups->names, rec);
 }
 
 void c2c_groups__exit(struct c2c_groups *groups)
 {
-	data_names__exit(&groups->names);
 	u64_table__exit(&groups->functions);
 	string_ids__exit(&groups->kinds);
 	u64_table__exit(&groups->kinds_by_pointer);

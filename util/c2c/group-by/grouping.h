@@ -2,7 +2,7 @@
 /*
  * What --group-by ranks. A struct c2c_group_by says how a sample gets its key, and how the
  * group is described. Another grouping is one of those in a file of its own, and a row in
- * grouping.c. A struct c2c_groups is one grouping at work on one log.
+ * list.c. A struct c2c_groups is one grouping at work on one log.
  */
 #ifndef __PERF_C2C_GROUP_BY_GROUPING_H
 #define __PERF_C2C_GROUP_BY_GROUPING_H
@@ -86,7 +86,7 @@ extern const struct c2c_group_by * const c2c_group_bys[C2C_MAX_GROUP_BYS];
 struct c2c_groups {
 	struct c2c_keys			 keys;
 	const struct c2c_group_by	*by;
-	struct data_names		 names;
+	struct data_names		*names;
 	struct u64_table		 functions;
 	struct string_ids		 kinds;
 	struct u64_table		 kinds_by_pointer;
@@ -94,8 +94,8 @@ struct c2c_groups {
 	struct u64_table		 pieces;
 };
 
-/* @lines must outlive @groups. */
-void c2c_groups__init(struct c2c_groups *groups, struct mem_recording *rec,
+/* @names and @lines must outlive @groups. */
+void c2c_groups__init(struct c2c_groups *groups, struct data_names *names,
 		      const struct c2c_keys *lines, const struct c2c_group_by *by);
 void c2c_groups__exit(struct c2c_groups *groups);
 

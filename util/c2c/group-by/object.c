@@ -52,7 +52,7 @@ static int find_mapping(struct c2c_groups *groups, const struct mem_sample *samp
 		.time	= mem_sample__get(sample, MEM_TIME),
 	};
 
-	return data_names__find_mapping(&groups->names, &query, ref);
+	return data_names__find_mapping(groups->names, &query, ref);
 }
 
 const struct c2c_group_by c2c_by_map = {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <linux/zalloc.h>
 
-#include "c2c/model.h"
+#include "c2c/group.h"
 #include "c2c/numa/faults.h"
 #include "c2c/numa/placement.h"
 #include "comm.h"
@@ -141,7 +141,7 @@ int c2c_faults__attribute(const struct c2c_faults *faults, struct c2c_model *mod
 {
 	struct data_object **objects = calloc(faults->nr + 1, sizeof(*objects));
 	bool by_mapping = model->grouping.by->object != c2c_groups__data;
-	struct data_names *names = &model->grouping.names;
+	struct data_names *names = model->grouping.names;
 	int err = objects ? 0 : -ENOMEM;
 
 	for (size_t i = 0; !err && i < faults->nr; i++) {

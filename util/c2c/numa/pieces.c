@@ -36,7 +36,7 @@ static void mapping__release(void *item)
 static int mapping__add(struct mapping *mapping, struct c2c_groups *groups,
 			const struct mem_sample *sample)
 {
-	int node = mem_topology__memory_node(&groups->names.rec->topology,
+	int node = mem_topology__memory_node(&groups->names->rec->topology,
 					     mem_sample__get(sample, MEM_PHYS_ADDR));
 	u64 addr = mem_sample__get(sample, MEM_ADDR);
 	u32 function;

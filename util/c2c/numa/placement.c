@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <linux/zalloc.h>
 
-#include "c2c/model.h"
+#include "c2c/group.h"
 #include "c2c/numa/pieces.h"
 #include "c2c/numa/placement.h"
 #include "map.h"

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "c2c/model.h"
+#include "c2c/group.h"
 #include "c2c/numa/placement.h"
 
 #define MIN_REMOTE_LOADS	10

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "c2c/advice/finding.h"
-#include "c2c/model.h"
+#include "c2c/group.h"
 #include "c2c/numa/placement.h"
 #include "event.h"
 #include "paragraph.h"
@@ -256,28 +256,27 @@ int c2c_placement__finding(struct c2c_finding *finding, struct c2c_model *model,
 			   const struct c2c_group *group)
 {
 	const struct c2c_placement *placement = group->placement;
-	struct paragraph cause = { .err = 0 }, fix = { .err = 0 };
-	int err;
-
-	describe_cause(&cause, model, group);
-	add_sentence(&fix, cases[placement->verdict].advice);
-	describe_pages(&fix, placement);
-	if (placement->verdict > C2C_NUMA_LOCAL && placement->remote_loads)
-		describe_gaps(&fix, model, placement);
+	const struct data_source *source = c2c_model__source(model, group->main->site);
+	const struct c2c_stats *totals = &model->log->totals;
+	struct paragraph *fix;
 
 	*finding = (struct c2c_finding) {
+		.kind		= c2c_placement__remedy(placement) ? "placement" : NULL,
 		.title		= cases[placement->verdict].title,
+		.name		= group->label,
+		.type		= group->type,
+		.srcline	= source ? source->shown->srcline : NULL,
+		.percent	= totals->time ? c2c_percent(placement->remote_latency, totals->time) :
+				  c2c_percent(placement->remote_loads, totals->nr_entries),
 		.max_gain	= -1,
+		.group		= group,
 	};
-	if (!cause.err && !fix.err) {
-		finding->reason = strdup(cause.text.buf);
-		finding->advice = strdup(fix.text.buf);
-	}
-	paragraph__exit(&cause);
-	paragraph__exit(&fix);
 
-	err = finding->reason && finding->advice ? 0 : -ENOMEM;
-	if (err)
-		c2c_finding__exit(finding);
-	return err;
+	describe_cause(&finding->cause, model, group);
+	fix = c2c_finding__remedy(finding, c2c_placement__remedy(placement));
+	add_sentence(fix, cases[placement->verdict].advice);
+	describe_pages(fix, placement);
+	if (placement->verdict > C2C_NUMA_LOCAL && placement->remote_loads)
+		describe_gaps(fix, model, placement);
+	return source ? c2c_finding__complete(finding) : -ENOMEM;
 }

@@ -45,7 +45,7 @@ static int region__init(struct c2c_heat_region *region, struct c2c_heat *heat, i
 	};
 	struct data_ref ref;
 
-	if (data_names__find_mapping(&heat->models[side]->grouping.names, &query, &ref))
+	if (data_names__find_mapping(heat->models[side]->grouping.names, &query, &ref))
 		return -ENOMEM;
 
 	region->mapping = ref.object;
@@ -226,7 +226,7 @@ struct data_object *c2c_heat__main_object(const struct c2c_heat *heat, int side,
 
 	u64_table__for_each(&row->objects, slot)
 		best = !best || slot->value > best->value ? slot : best;
-	return best ? heat->models[side]->grouping.names.objects.items[best->key] : NULL;
+	return best ? heat->models[side]->grouping.names->objects.items[best->key] : NULL;
 }
 
 struct c2c_heat *c2c_heat__new(struct c2c_model **models, int nr_sides)

@@ -8,7 +8,7 @@
 #define __PERF_C2C_OVERVIEW_HEAT_H
 
 #include "c2c/diff/change.h"
-#include "c2c/model.h"
+#include "c2c/group.h"
 
 #define C2C_HEAT_BANDS		6
 #define C2C_HEAT_ROWS		16

@@ -3,7 +3,7 @@
 #ifndef __PERF_C2C_OVERVIEW_PLACES_H
 #define __PERF_C2C_OVERVIEW_PLACES_H
 
-#include "c2c/model.h"
+#include "c2c/group.h"
 
 /* Bucket n has the latencies of n bits: none, 1, 2-3, 4-7, ... The last has the rest. */
 #define C2C_LATENCY_BUCKETS	14

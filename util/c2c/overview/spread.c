@@ -29,7 +29,7 @@ static int add_to_holder(struct c2c_spread *spread, struct u64_table *by_object,
 		return 0;
 
 	holder->listed += count;
-	holder->by_sharing[group->line.verdict.sharing] += count;
+	holder->by_sharing[group->line ? group->line->sharing : C2C_SHARING_UNKNOWN] += count;
 	if (group->main->data.object == ref.object && (!holder->group || group < holder->group))
 		holder->group = group;
 	return 0;

@@ -6,7 +6,7 @@
 #ifndef __PERF_C2C_OVERVIEW_SPREAD_H
 #define __PERF_C2C_OVERVIEW_SPREAD_H
 
-#include "c2c/model.h"
+#include "c2c/sharing/line.h"
 
 /**
  * struct c2c_holder - An object that has some of the count

@@ -273,7 +273,8 @@ int mem_code__does(struct mem_code *code, const struct mem_region *region, u64 i
 	if (mem_text__locate(&text, known->file->image, addr) == MEM_ATTRIBUTED &&
 	    mem_text__decode(&text, addr, &insn) && (store ? insn.writes : insn.reads))
 		does = insn.size | mem_recipe__updates(&text, addr, &insn) * MEM_DOES_UPDATE |
-		       insn.locked * MEM_DOES_LOCK | insn.exchanges * MEM_DOES_EXCHANGE;
+		       insn.locked * MEM_DOES_LOCK | insn.exchanges * MEM_DOES_EXCHANGE |
+		       insn.overwrites * MEM_DOES_OVERWRITE;
 
 	if (known->file->deeds.nr == MAX_DEEDS)
 		u64_table__exit(&known->file->deeds);

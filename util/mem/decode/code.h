@@ -61,6 +61,7 @@ enum {
 	MEM_DOES_UPDATE		= 1 << 16,	/* it writes them, or a store to them follows */
 	MEM_DOES_LOCK		= 1 << 17,
 	MEM_DOES_EXCHANGE	= 1 << 18,
+	MEM_DOES_OVERWRITE	= 1 << 19,
 };
 
 /* What the load or store at @ip does, as those bits: 0 if not known, or -ENOMEM. */

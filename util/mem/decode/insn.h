@@ -154,6 +154,7 @@ struct mem_effect {
  * @writes: it writes memory
  * @locked: it does both atomically
  * @exchanges: it is one with which a lock can be taken
+ * @overwrites: it stores a constant or swaps, whatever is there
  * @fuses: the CPU may retire it together with a conditional branch after it
  * @is_fence: it is only there to wait for earlier stores
  * @is_local: @operand is a slot of the stack frame, which other threads leave alone
@@ -179,6 +180,7 @@ struct mem_insn {
 	bool			writes;
 	bool			locked;
 	bool			exchanges;
+	bool			overwrites;
 	bool			fuses;
 	bool			is_fence;
 	bool			is_local;

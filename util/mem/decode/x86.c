@@ -186,6 +186,9 @@ static void set_access(const struct decoded *d, struct mem_insn *insn)
 		       d->insn.mnemonic == ZYDIS_MNEMONIC_XCHG;
 	insn->fuses = trait & FUSES;
 	insn->exchanges = trait & EXCHANGES;
+	insn->overwrites = d->insn.mnemonic == ZYDIS_MNEMONIC_XCHG ||
+			   (d->insn.mnemonic == ZYDIS_MNEMONIC_MOV &&
+			    d->operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE);
 	insn->is_local = op->mem.segment == ZYDIS_REGISTER_SS && !op->mem.index;
 	insn->is_push_or_pop = op->mem.segment == ZYDIS_REGISTER_SS &&
 			       op->visibility != ZYDIS_OPERAND_VISIBILITY_EXPLICIT;

@@ -18,6 +18,16 @@ function finding(group) {
 		[el("dt", {}, what), el("dd", {}, text)]));
 }
 
+function findingsCard(report) {
+	const shown = report.findings.slice(0, 10), whole = isTimer(report) ? "CPU time" : "load latency";
+	const more = report.findings.length > shown.length && "These are the ten costliest. --format json has all.";
+
+	return shown.length > 0 && card(heading("Findings", more), shown.map(f => part(
+		[breakable(f.name), " ", badge(f.kind.split("_")[0], f.kind.replace("_", " "))],
+		facts(`${decimal(f.percent, 1)}% of ${whole}`, f.fields, f.srcline),
+		finding({ reason: f.cause, advice: f.remedies.map(r => r.text).join(" "), bound: f.gain }))));
+}
+
 function groupFacts(report, group) {
 	const nodes = (what, list) => list.length > 0 &&
 		`${what} node${list.length > 1 ? "s" : ""} ${list.map(n => n.node).join(", ")}`;
@@ -76,6 +86,7 @@ function reportPage(report, heat) {
 	return [
 		el("header", {}, el("p.command", {}, "perf c2c report"), el("h1", {}, report.headline),
 		   aboutRecording(report, ""), messages(false).map(warning), messages(true).map(note)),
+		findingsCard(report),
 		report.is_thin && holdersCard(report),
 		report.groups.length > 0 && chooser({
 			title: `${capital(report.group_by)}s by ${report.title}`, subtitle: report.coverage,

@@ -1,16 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/mman.h>
+#include <linux/zalloc.h>
 
-#include "c2c/model.h"
+#include "c2c/sharing/line.h"
 #include "data/system.h"
 #include "dso.h"
 #include "map.h"
 #include "string2.h"
 
-#define MIN_WRITES	2
-#define MIN_HITMS	3
 /* Of a line's accesses, so many of the top ones are searched for inlined functions. */
 #define MAX_INLINED	32
 
@@ -123,13 +121,12 @@ static bool have_common_thread(const struct c2c_access *a, const struct c2c_acce
 		if (c2c_access__next_thread(b, i) == i)
 			return true;
 	}
-	return c2c_stats__seen(&a->tally->stats) < MIN_HITMS;
+	return c2c_stats__seen(&a->tally->stats) < C2C_MIN_EVIDENCE;
 }
 
 /* The accesses are in the order of their offsets. */
-static int find_items(struct c2c_group *group, struct c2c_model *model)
+static int find_items(struct c2c_contest *contest, struct c2c_group *group, struct c2c_model *model)
 {
-	struct c2c_contest *contest = &group->line.contest;
 	struct c2c_item *item = NULL;
 	const struct toucher *opened_by = NULL;
 	struct c2c_access *access;
@@ -169,123 +166,55 @@ static int find_items(struct c2c_group *group, struct c2c_model *model)
 		if (!item->what || c2c_stats__seen(&access->tally->stats) >
 				   c2c_stats__seen(&c2c_item__access(item)->tally->stats))
 			item->what = access;
+		item->name = c2c_item__access(item)->field;
+		item->part = -1;
 	}
 	return 0;
 }
 
-/*
- * A line of a privately mapped file is one line for all processes, but each writes to its
- * own copy. Unless a HITM shows otherwise, only the threads of one can share it: that of the
- * busiest thread that has another of its process here.
- */
-static int choose_process(struct c2c_group *group)
+struct c2c_line *c2c_line__new(struct c2c_group *group, struct c2c_model *model)
 {
-	const struct mem_region *region = mem_sample__region(&group->first);
-	const struct c2c_thread *thread, *best = NULL;
-	struct u64_table threads = { .nr = 0 };
-	bool has_company = false;
-	int err = 0;
+	struct c2c_line *line = zalloc(sizeof(*line));
 
-	group->line.pid = -1;
-	if (region->cpumode != PERF_RECORD_MISC_USER || group->tally.stats.tot_hitm ||
-	    group->tally.stats.tot_peer || (region->map && (map__flags(region->map) & MAP_SHARED)))
+	if (!line)
+		return NULL;
+
+	line->group = group;
+	line->contest.items = calloc(min_t(u64, group->accesses.nr, group->extent.size),
+				     sizeof(*line->contest.items));
+	if (line->contest.items && !find_items(&line->contest, group, model))
+		return line;
+
+	c2c_line__delete(line);
+	return NULL;
+}
+
+void c2c_line__delete(struct c2c_line *line)
+{
+	if (!line)
+		return;
+
+	c2c_contest__exit(&line->contest);
+	free(line->pooled);
+	free(line);
+}
+
+int c2c_line__move(const struct c2c_line *line, struct c2c_model *model,
+		   const struct mem_sample *sample, struct c2c_move *move)
+{
+	const struct c2c_access *access = c2c_group__access_of(line->group, model, sample);
+	const struct c2c_stats *stats = &mem_sample__source(sample)->stats;
+	const struct c2c_contest *contest = &line->contest;
+	const struct c2c_item *item = c2c_contest__item_at(contest, access->offset);
+	u32 end = access->offset + (c2c_access__width(access) ?: 1);
+	int nr = 0;
+
+	if (!item || !(stats->load || stats->store))
 		return 0;
 
-	id_pool__for_each(&group->threads, thread)
-		err = err ?: u64_table__add(&threads, thread->task->pid, 1);
-
-	id_pool__for_each(&group->threads, thread) {
-		bool company = u64_table__get(&threads, thread->task->pid) > 1;
-
-		if (!best || company > has_company ||
-		    (company == has_company && thread->samples > best->samples)) {
-			best = thread;
-			has_company = company;
-		}
-	}
-	group->line.pid = best->task->pid;
-	u64_table__exit(&threads);
-	return err;
-}
-
-int c2c_line__init(struct c2c_group *group, struct c2c_model *model)
-{
-	struct c2c_contest *contest = &group->line.contest;
-	const struct c2c_stats *stats = &group->tally.stats;
-
-	contest->items = calloc(min_t(u64, group->accesses.nr, group->extent.size),
-				sizeof(*contest->items));
-	if (!contest->items || find_items(group, model))
-		return -ENOMEM;
-
-	contest->hitms_write = stats->store + max(stats->locks, stats->updates) < MIN_WRITES;
-	return choose_process(group);
-}
-
-int c2c_line__add(struct c2c_group *group, struct c2c_model *model, const struct mem_sample *sample)
-{
-	const struct c2c_access *access = c2c_group__access_of(group, model, sample);
-	const struct mem_task *task = mem_sample__task(sample);
-	struct c2c_touch touch = {
-		.sample		= sample,
-		.thread		= c2c_group__thread(group, task)->index,
-		.offset		= access->offset,
-		.does		= access->does,
-		.is_apart	= group->line.pid >= 0 && task->pid != group->line.pid,
-	};
-
-	if (model->rec->heap.recorded)
-		touch.object = mem_heap__find(&model->rec->heap, task->pid,
-					      mem_sample__get(sample, MEM_ADDR),
-					      mem_sample__get(sample, MEM_TIME));
-	return c2c_contest__add(&group->line.contest, &touch);
-}
-
-bool c2c_line__is_lonely(const struct c2c_group *group)
-{
-	return group->threads.nr == 1 && group->tally.stats.tot_hitm >= MIN_HITMS;
-}
-
-void c2c_line__add_neighbour(struct c2c_group *group, const struct mem_sample *sample)
-{
-	if (c2c_line__is_lonely(group) && !c2c_group__thread(group, mem_sample__task(sample)))
-		group->line.neighbour_writes++;
-}
-
-static bool is_only_a_pair(const struct c2c_contest *contest, u32 half)
-{
-	int parts[2] = { -1, -1 };
-
-	c2c_contest__for_each_item(contest, item) {
-		int *part = &parts[item->start >= half];
-
-		if (item->part >= 0 && *part >= 0 && *part != item->part)
-			return false;
-		*part = max(*part, item->part);
-	}
-	return true;
-}
-
-int c2c_line__judge(struct c2c_group *group, const struct c2c_model *model)
-{
-	u32 size = model->rec->topology.line_size;
-	struct c2c_line *line = &group->line;
-
-	if (c2c_contest__judge(&line->contest, &line->verdict))
-		return -ENOMEM;
-
-	if (mem_sample__region(&group->first)->is_recorder)
-		line->verdict = (struct c2c_verdict) { C2C_SHARING_NONE, C2C_RECORDER, 0 };
-	else if (model->log->has_shared && !line->contest.hitms)
-		c2c_verdict__confirm(&line->verdict, &line->contest, model->log->is_blind);
-
-	if (line->verdict.sharing == C2C_SHARING_NONE &&
-	    mem_user_time__is_missed(&model->rec->user_time)) {
-		line->verdict.sharing = C2C_SHARING_UNKNOWN;
-		line->verdict.ground = C2C_TIME_MISSED;
-	}
-
-	line->is_pair = c2c_sharing__has_false(line->verdict.sharing) &&
-			group->extent.size > size && is_only_a_pair(&line->contest, size);
-	return 0;
+	c2c_move__init(move, sample, access->does);
+	move->visit.item = item - contest->items;
+	while (item + nr < contest->items + contest->nr_items && item[nr].start < end)
+		nr++;
+	return nr;
 }

@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "c2c/advice/pattern.h"
+#include "c2c/advice/sharing.h"
+
+/* Of the whole recording, in percent. Two runs of a program differ by more. */
+#define NEGLIGIBLE 1
+
+static const struct {
+	const char *kind;
+	const char *title;
+} verdicts[C2C_NR_SHARING] = {
+	[C2C_SHARING_UNKNOWN]	= { NULL,		"sharing unknown" },
+	[C2C_SHARING_NONE]	= { NULL,		"no sharing" },
+	[C2C_SHARING_FALSE]	= { "false_sharing",	"false sharing" },
+	[C2C_SHARING_TRUE]	= { "true_sharing",	"true sharing" },
+	[C2C_SHARING_MIXED]	= { "mixed_sharing",	"mixed sharing" },
+};
+
+static const struct {
+	const char *reason;
+	const char *advice;
+} grounds[C2C_NR_GROUNDS] = {
+	[C2C_TOO_FEW] = {
+		"there are too few samples on this line to say",
+		"Record for longer or at a higher rate, or try --group-by object.",
+	},
+	[C2C_NOT_SIDE_BY_SIDE] = {
+		"several threads use this line and one writes, but they were not seen side by side",
+		"Record with two or more CPUs free, at the default rate or above.",
+	},
+	[C2C_NO_WRITER] = {
+		"its loads find this line modified, but its writer was not sampled",
+		"Record stores too, for longer, and in all processes that use it.",
+	},
+	[C2C_TIME_MISSED] = {
+		"the timer missed much of the workload, and with it any other user of this line",
+		"Record again, as the warning about the missed time says.",
+	},
+	[C2C_USERS_HIDDEN] = {
+		"much of the time is at accesses whose addresses are never known, and those may be to this line",
+		"See them with -d time --group-by type. Optimised code has fewer.",
+	},
+	[C2C_ONE_THREAD] = {
+		"no more than a stray sample on this line is from a second thread",
+		"Nothing to move.",
+	},
+	[C2C_ONLY_READ] = {
+		"this line has no sign of more than a stray write",
+		"Nothing to move.",
+	},
+	[C2C_IN_TURNS] = {
+		"its threads use this line one after the other, and none while another writes",
+		"Nothing to move.",
+	},
+	[C2C_RECORDER] = {
+		"this is not the program's data, but all that --heap touches to record allocations",
+		"Nothing to move. It is not there without --heap.",
+	},
+};
+
+const char *c2c_sharing__title(enum c2c_sharing sharing)
+{
+	return verdicts[sharing].title;
+}
+
+static void describe_quiet_line(const struct c2c_line *line, struct paragraph *cause,
+				struct paragraph *fix)
+{
+	const struct c2c_stats *stats = &line->group->tally.stats;
+
+	paragraph__addf(cause, "%s", grounds[line->ground].reason);
+	if (line->neighbour_writes >= C2C_MIN_EVIDENCE && line->ground != C2C_RECORDER) {
+		paragraph__addf(cause,
+				", but another thread writes the adjacent line, and a CPU may fetch the pair together");
+		paragraph__addf(fix, "See the pair with --double-cl. Aligning to %" PRIu64
+				" bytes would part them.", 2 * line->group->extent.size);
+	} else if (line->sharing == C2C_SHARING_NONE && stats->rmt_dram > stats->lcl_dram) {
+		paragraph__addf(fix,
+				"Its misses go to another node. See -d remote --group-by object --explain.");
+	} else {
+		paragraph__addf(fix, "%s", grounds[line->ground].advice);
+	}
+	paragraph__addf(cause, ".");
+}
+
+/* Whether most of the writes never stalled, and were seen only by running samples forward. */
+static bool has_plain_stores(const struct c2c_collision *collision)
+{
+	const struct c2c_access *access;
+	u64 writes = 0, stalls = 0;
+
+	id_pool__for_each(&collision->lines->group->accesses, access) {
+		writes += c2c_stats__writes(&access->tally->stats);
+		stalls += min(c2c_stats__writes(&access->tally->stats),
+			      access->tally->stats.nr_entries);
+	}
+	return 2 * stalls < writes;
+}
+
+static void describe_gain(struct c2c_finding *finding, const struct mem_log *log)
+{
+	const struct c2c_collision *collision = finding->collision;
+	struct paragraph *p = &finding->gain;
+
+	if (!log->by_time && !collision->stats.time)
+		return;
+
+	finding->max_gain = finding->percent;
+	if (finding->percent < NEGLIGIBLE)
+		paragraph__addf(p, "Nothing to speak of. ");
+	if (!log->by_time) {
+		paragraph__addf(p,
+				"At most %.1f%% of the sampled load latency. That is a bound, not an estimate.",
+				finding->percent);
+		return;
+	}
+
+	paragraph__addf(p, "The colliding accesses take %.1f%% of the CPU time", finding->percent);
+	if (c2c_percent(collision->lost_time, log->totals.time) >= NEGLIGIBLE)
+		paragraph__addf(p, ", with %.1f%% at loads that lose their address",
+				c2c_percent(collision->lost_time, log->totals.time));
+	paragraph__addf(p, ". That is a bound on what a fix saves there.");
+	if (has_plain_stores(collision))
+		paragraph__addf(p, " A plain store may also hold up later instructions.");
+}
+
+static int add_field(struct c2c_finding *finding, const struct c2c_item *item, bool has_offset)
+{
+	char *name = NULL;
+
+	if (item->name)
+		name = strdup(item->name);
+	else if (!has_offset)
+		return 0;
+	else if (asprintf(&name, "offset 0x%x", item->start) < 0)
+		return -ENOMEM;
+	if (!name)
+		return -ENOMEM;
+
+	data_path__drop_indexes(name);
+	for (size_t i = 0; i < finding->nr_fields; i++) {
+		if (!strcmp(finding->fields[i], name))
+			name[0] = '\0';
+	}
+	if (name[0] && finding->nr_fields < C2C_MAX_FIELDS)
+		finding->fields[finding->nr_fields++] = name;
+	else
+		free(name);
+	return 0;
+}
+
+/* The busiest write, which is the cause, or else the busiest access. */
+static const struct c2c_access *culprit_of(const struct c2c_line *line)
+{
+	const struct c2c_access *access, *best = line->group->main;
+
+	id_pool__for_each(&line->group->accesses, access) {
+		if (c2c_stats__writes(&access->tally->stats) > c2c_stats__writes(&best->tally->stats))
+			best = access;
+	}
+	return best;
+}
+
+int c2c_collision__finding(struct c2c_finding *finding, struct c2c_model *model,
+			   const struct c2c_collision *collision)
+{
+	const struct c2c_line *line = collision->lines;
+	const struct data_source *source = c2c_model__source(model, culprit_of(line)->site);
+	int err = source ? 0 : -ENOMEM;
+
+	*finding = (struct c2c_finding) {
+		.kind		= verdicts[collision->sharing].kind,
+		.title		= verdicts[collision->sharing].title,
+		.name		= line->subject->name,
+		.type		= line->group->type,
+		.srcline	= source ? source->shown->srcline : NULL,
+		.percent	= c2c_collision__percent(collision, model->log),
+		.max_gain	= -1,
+		.collision	= collision,
+	};
+
+	c2c_contest__for_each_item(collision->contest, item)
+		err = err ?: item->part < 0 ? 0 : add_field(finding, item, line->is_alone);
+
+	c2c_patterns__describe(finding, model);
+	if (line->subject->has_guesses)
+		paragraph__addf(c2c_finding__remedy(finding, NULL),
+				"No store to this line was sampled, so its HITMs are taken for writes. To be sure of the writer, record stores too.");
+	describe_gain(finding, model->log);
+	return err ?: c2c_finding__complete(finding);
+}
+
+int c2c_line__finding(struct c2c_finding *finding, struct c2c_model *model,
+		      const struct c2c_line *line)
+{
+	if (line->collision)
+		return c2c_collision__finding(finding, model, line->collision);
+
+	*finding = (struct c2c_finding) {
+		.title		= verdicts[line->sharing].title,
+		.name		= line->group->label,
+		.max_gain	= -1,
+		.group		= line->group,
+	};
+	describe_quiet_line(line, &finding->cause, c2c_finding__remedy(finding, NULL));
+	return c2c_finding__complete(finding);
+}

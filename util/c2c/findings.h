@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * All that the analysers have found in a recording, the costliest first. It does not depend on
+ * what a report ranks by, groups by or lists. Another analyser is a row in findings.c.
+ */
+#ifndef __PERF_C2C_FINDINGS_H
+#define __PERF_C2C_FINDINGS_H
+
+#include "c2c/advice/finding.h"
+#include "c2c/listing.h"
+
+/**
+ * struct c2c_findings - Those of one recording. All zeroes is an empty one.
+ * @is_known: the analysers have run
+ * @all: of struct c2c_finding
+ * @layouts: of struct c2c_layout, for the structs that are falsely shared
+ * @objects: those with the most remote loads
+ */
+struct c2c_findings {
+	bool			is_known;
+	struct id_pool		all;
+	struct id_pool		layouts;
+	struct c2c_model	objects;
+};
+
+/* Does nothing the second time. @faults may be NULL. Returns 0 or -ENOMEM. */
+int c2c_findings__find(struct c2c_findings *findings, struct c2c_contention *contention,
+		       const struct c2c_faults *faults);
+void c2c_findings__exit(struct c2c_findings *findings);
+
+/* The share of the recording that they have together. */
+double c2c_findings__percent(const struct c2c_findings *findings);
+
+#endif /* __PERF_C2C_FINDINGS_H */

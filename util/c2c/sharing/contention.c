@@ -1,0 +1,321 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <linux/sizes.h>
+
+#include "c2c/naming.h"
+#include "c2c/sharing/contention.h"
+#include "map.h"
+#include "mem/timer.h"
+
+/* So many lines, those that change hands most, are fair samples of any larger number. */
+#define MAX_LINES	SZ_4K
+/* A line is forgotten after between one and two times so many others. */
+#define RECENT_LINES	SZ_64K
+/* With so many pairs, chance does not give a line another verdict than those that are like it. */
+#define MANY_PAIRS	500
+
+/* What is remembered of a line, below the ID of its last thread. */
+enum { SEEN = 1, WRITTEN = 2 };
+
+/* Counts how often each line goes to another thread with a write, as it does in every pair. */
+static int count_changes(const struct c2c_keys *keys, struct c2c_table *changes)
+{
+	struct u64_table recent = { .nr = 0 }, older = { .nr = 0 };
+	int err = c2c_table__init(changes, keys);
+
+	mem_log__for_each(keys->log, sample) {
+		const struct c2c_stats *stats = &mem_sample__source(&sample)->stats;
+		struct c2c_key line = c2c_keys__block(keys, &sample, keys->line_size);
+		u64 key = line.id + line.space * GOLDEN_RATIO_64, kept, old;
+		u64 new = (u64)(u32)mem_sample__task(&sample)->tid << 32 | SEEN;
+
+		if (err || !(stats->load || stats->store) || !mem_sample__get(&sample, MEM_ADDR))
+			continue;
+
+		if (recent.nr == RECENT_LINES) {
+			u64_table__exit(&older);
+			older = recent;
+			recent = (struct u64_table) { .nr = 0 };
+		}
+
+		kept = u64_table__get(&recent, key);
+		old = kept ?: u64_table__get(&older, key);
+		new |= (old & WRITTEN) | (c2c_stats__writes(stats) || stats->tot_hitm) * WRITTEN;
+		if (old && new >> 32 != old >> 32 && (new & WRITTEN))
+			err = c2c_table__add(changes, line, 1);
+		if (!err && new != kept)
+			err = u64_table__add(&recent, key, new - kept);
+	}
+	u64_table__exit(&recent);
+	u64_table__exit(&older);
+	return err;
+}
+
+static int find_lines(struct c2c_contention *contention)
+{
+	struct c2c_model *model = &contention->model;
+	struct c2c_limits limits = { .top = MAX_LINES };
+	struct c2c_table changes = { .nr_spaces = 0 };
+	int err;
+
+	c2c_model__start(model, contention->names, contention->lines, &c2c_by_line,
+			 c2c_stats__samples);
+	err = count_changes(contention->lines, &changes) ?:
+	      c2c_ranking__select(&model->ranking, &model->grouping.keys, &changes, &limits);
+	c2c_table__exit(&changes);
+	if (err || !model->ranking.nr)
+		return err;
+
+	model->groups = calloc(model->ranking.nr, sizeof(*model->groups));
+	if (!model->groups)
+		return -ENOMEM;
+
+	mem_log__for_each(model->log, sample) {
+		ssize_t position = c2c_ranking__find(&model->ranking, &sample);
+
+		if (position > 0 && (c2c_group__count(&model->groups[position - 1], model, &sample) ||
+				     c2c_group__add(&model->groups[position - 1], model, &sample)))
+			return -ENOMEM;
+	}
+
+	err = c2c_model__name(model);
+	for (size_t i = 0; !err && i < model->ranking.nr; i++) {
+		struct c2c_line *line = c2c_line__new(&model->groups[i], model);
+
+		model->groups[i].line = line;
+		err = line ? c2c_subjects__add(&contention->subjects, line, model) : -ENOMEM;
+	}
+	return err;
+}
+
+/* A file that is mapped privately has one key in all processes, but each writes to its own copy. */
+static u32 copy_of(const struct mem_sample *sample)
+{
+	const struct mem_region *region = mem_sample__region(sample);
+
+	return region->cpumode == PERF_RECORD_MISC_USER &&
+	       !(region->map && (map__flags(region->map) & MAP_SHARED)) ?
+	       mem_sample__task(sample)->pid : 0;
+}
+
+/*
+ * Where stores are not sampled, a HITM of an unknown instruction stands for the write that tends
+ * to follow it. Not a thread's first, which may be of what was written long before.
+ */
+static bool stands_for_write(const struct c2c_line *line, const struct c2c_move *move)
+{
+	const struct c2c_use *use;
+
+	if (line->subject->nr_writes >= C2C_MIN_EVIDENCE - 1 + line->subject->nr_lines / 2 ||
+	    move->does || !mem_sample__source(move->sample)->stats.tot_hitm)
+		return false;
+
+	use = c2c_contest__use(&line->contest, &line->contest.items[move->visit.item],
+			       move->visit.task);
+	return use && use->hitms;
+}
+
+static int add_sample(struct c2c_contention *contention, struct c2c_pairs *pairs,
+		      struct c2c_line *line, const struct mem_sample *sample, u64 number)
+{
+	const struct c2c_stats *stats = &line->group->tally.stats;
+	struct c2c_subject *subject = line->subject;
+	u64 key = line->group - contention->model.groups;
+	struct c2c_move move;
+	int nr = c2c_line__move(line, &contention->model, sample, &move);
+
+	if (nr && !move.visit.writes && stands_for_write(line, &move)) {
+		subject->has_guesses = true;
+		move.visit.writes = true;
+	}
+
+	/* A HITM shows that the line has been in two caches, whatever else was recorded. */
+	if (stats->tot_hitm || stats->tot_peer)
+		move.visit.cpu = -1;
+	else
+		key |= (u64)copy_of(sample) << 32;
+
+	for (; nr--; move.visit.item++) {
+		if (c2c_move__pair(&move, pairs, &contention->runs, key, number) ||
+		    c2c_contest__add(&line->contest, &move, NULL) ||
+		    (subject->nr_lines > 1 && c2c_contest__add(&subject->contest, &move, line->pooled)))
+			return -ENOMEM;
+
+		if (move.on_line.meeting == C2C_MEETS_OTHER) {
+			line->repeats += subject->last_line == line;
+			subject->last_line = line;
+		}
+	}
+	return 0;
+}
+
+static int find_pairs(struct c2c_contention *contention)
+{
+	struct c2c_model *model = &contention->model;
+	struct c2c_pairs pairs = { .histories.nr = 0 };
+	u64 number = 0;
+	int err = 0;
+
+	mem_log__for_each(model->log, sample) {
+		ssize_t position = err ? 0 : c2c_ranking__find(&model->ranking, &sample);
+
+		if (position > 0)
+			err = add_sample(contention, &pairs, model->groups[position - 1].line, &sample,
+					 ++number);
+	}
+	c2c_pairs__exit(&pairs);
+	return err;
+}
+
+static int join_collision(struct c2c_contention *contention, struct c2c_line *line)
+{
+	struct c2c_collision **collision = &line->subject->collisions[line->sharing];
+	struct c2c_line **link;
+
+	*collision = *collision ?: id_pool__new(&contention->collisions, sizeof(**collision));
+	if (!*collision)
+		return -ENOMEM;
+
+	line->collision = *collision;
+	link = &line->collision->lines;
+	if (*link && (*link)->contest.pairs >= line->contest.pairs)
+		link = &(*link)->next;
+	else
+		line->collision->contest = line->is_alone ? &line->contest : &line->subject->contest;
+
+	line->next = *link;
+	*link = line;
+	line->collision->sharing = line->sharing;
+	line->collision->nr_lines++;
+	return 0;
+}
+
+/* Only then can a line's items be laid out by the subject's verdict. */
+static void inherit(struct c2c_line *line)
+{
+	const struct c2c_contest *pool = &line->subject->contest;
+
+	line->sharing = line->subject->sharing;
+	c2c_contest__for_each_item(&line->contest, item) {
+		const struct c2c_item *pooled = &pool->items[line->pooled[item - line->contest.items]];
+
+		item->kind = pooled->kind;
+		item->part = pooled->is_divided ? (int)(pool->nr_items + item->start) : pooled->part;
+	}
+}
+
+static int judge_line(struct c2c_contention *contention, struct c2c_line *line)
+{
+	struct c2c_contest *contest = &line->contest;
+
+	/* If a subject's pairs keep coming on the same line, threads queue for that one. */
+	contest->is_spread = 4 * line->repeats < contest->pairs;
+	line->sharing = c2c_contest__judge(contest);
+	line->is_alone = line->sharing != C2C_SHARING_UNKNOWN &&
+			 (!contest->is_spread || contest->pairs >= MANY_PAIRS);
+	if (line->is_alone || line->subject->nr_lines == 1)
+		c2c_contest__debug(contest, line->group->label, line->sharing);
+
+	if (!line->is_alone && contest->pairs && line->subject->sharing != C2C_SHARING_UNKNOWN)
+		inherit(line);
+	else if (!line->is_alone)
+		line->sharing = C2C_SHARING_UNKNOWN;
+	return line->sharing == C2C_SHARING_UNKNOWN ? 0 : join_collision(contention, line);
+}
+
+int c2c_contention__find(struct c2c_contention *contention)
+{
+	struct c2c_model *model = &contention->model;
+	struct c2c_subject *subject;
+	int err;
+
+	if (contention->is_known)
+		return 0;
+
+	contention->is_known = true;
+	contention->costs.model = model;
+	err = c2c_runs__init(&contention->runs, contention->lines->log) ?: find_lines(contention);
+	if (err || !model->ranking.nr)
+		return err;
+
+	err = find_pairs(contention);
+	id_pool__for_each(&contention->subjects.all, subject) {
+		subject->sharing = err ? C2C_SHARING_UNKNOWN : c2c_contest__judge(&subject->contest);
+		c2c_contest__debug(&subject->contest, subject->name, subject->sharing);
+	}
+	for (size_t i = 0; !err && i < model->ranking.nr; i++)
+		err = judge_line(contention, model->groups[i].line);
+	return err ?: c2c_costs__sum(&contention->costs, &contention->collisions, contention->marked);
+}
+
+void c2c_contention__exit(struct c2c_contention *contention)
+{
+	struct c2c_model *model = &contention->model;
+
+	c2c_costs__exit(&contention->costs);
+	id_pool__exit(&contention->collisions, c2c_collision__release);
+	c2c_subjects__exit(&contention->subjects);
+	for (size_t i = 0; model->groups && i < model->ranking.nr; i++)
+		c2c_line__delete(model->groups[i].line);
+	c2c_model__release(model);
+	c2c_runs__exit(&contention->runs);
+}
+
+/* @own is the same line among those that may have pairs, or NULL. */
+static enum c2c_ground ground_of(const struct c2c_contention *contention,
+				 const struct c2c_group *group, const struct c2c_line *own)
+{
+	const struct c2c_stats *stats = &group->tally.stats;
+	u64 writes = c2c_stats__writes(stats), snoops = stats->tot_hitm + stats->tot_peer;
+	u64 samples = 0, most = 0, others;
+	const struct c2c_thread *thread;
+
+	id_pool__for_each(&group->threads, thread) {
+		samples += thread->samples;
+		most = max(most, thread->samples);
+	}
+	others = samples - most;
+
+	if (mem_sample__region(&group->first)->is_recorder)
+		return C2C_RECORDER;
+	if (samples < 2 * C2C_MIN_EVIDENCE || (own && c2c_contest__collides(&own->contest)))
+		return C2C_TOO_FEW;
+	/* Some other core wrote the line, so it is shared whether or not that was seen. */
+	if (stats->tot_hitm && (writes || stats->tot_hitm > 1))
+		return !writes || !others ? C2C_NO_WRITER :
+		       others < C2C_MIN_EVIDENCE ? C2C_TOO_FEW : C2C_NOT_SIDE_BY_SIDE;
+	if (writes <= 1 && !(writes && snoops))
+		return C2C_ONLY_READ;
+	if (others < C2C_MIN_EVIDENCE)
+		return others <= (samples >= C2C_ENOUGH_SAMPLES) ? C2C_ONE_THREAD : C2C_TOO_FEW;
+	if (contention->runs.sight != C2C_SIGHT_CLEAR)
+		return C2C_NOT_SIDE_BY_SIDE;
+
+	/* By chance, a few samples can come in any order. */
+	return own && min(writes, others) > C2C_MIN_EVIDENCE && samples >= C2C_ENOUGH_SAMPLES ?
+	       C2C_IN_TURNS : C2C_TOO_FEW;
+}
+
+void c2c_contention__judge(struct c2c_contention *contention, struct c2c_line *line)
+{
+	const struct c2c_group *group = line->group;
+	ssize_t position = c2c_ranking__find(&contention->model.ranking, &group->first);
+
+	line->collision = c2c_costs__find(&contention->costs, &group->main->first);
+	if (line->collision) {
+		line->sharing = line->collision->sharing;
+		return;
+	}
+
+	line->ground = ground_of(contention, group,
+				 position > 0 ? contention->model.groups[position - 1].line : NULL);
+	if (line->ground >= C2C_ONE_THREAD && line->ground != C2C_RECORDER) {
+		if (mem_user_time__is_missed(&contention->rec->user_time))
+			line->ground = C2C_TIME_MISSED;
+		else if (line->ground != C2C_ONLY_READ && mem_timer__hides_users(contention->rec))
+			line->ground = C2C_USERS_HIDDEN;
+	}
+	line->sharing = line->ground < C2C_ONE_THREAD ? C2C_SHARING_UNKNOWN : C2C_SHARING_NONE;
+}

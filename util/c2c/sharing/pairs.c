@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+
+#include "c2c/sharing/pairs.h"
+#include "mem/resolver.h"
+
+struct history {
+	struct c2c_visit last;
+	struct c2c_visit write;		/* the last one, until another thread has read it */
+	struct c2c_visit other;		/* since that write, the last by a thread other than @last's */
+};
+
+static bool are_side_by_side(const struct c2c_visit *before, const struct c2c_visit *visit)
+{
+	return before->number && before->task->tid != visit->task->tid &&
+	       (before->cpu != visit->cpu || visit->cpu < 0) &&
+	       before->time >= visit->run.start && visit->time <= before->run.end;
+}
+
+/* A thread that has only just ended has left its work to the next, who goes on in its place. */
+static bool goes_on(const struct c2c_visit *before, const struct c2c_visit *visit)
+{
+	u64 died = before->task->died;
+
+	if (before->task->tid == visit->task->tid)
+		return before->time >= visit->run.start && before->time != visit->time;
+	return died && died <= visit->time && visit->time - died < NSEC_PER_MSEC;
+}
+
+static void history__add(struct history *history, const struct c2c_visit *visit,
+			 struct c2c_step *step)
+{
+	struct c2c_visit *last = &history->last, *write = &history->write;
+	bool is_newcomer = last->number && last->task->tid != visit->task->tid;
+	struct c2c_visit *before = !visit->writes ? write : is_newcomer ? last : &history->other;
+
+	step->meeting = C2C_MEETS_NOBODY;
+	if (are_side_by_side(before, visit)) {
+		*step = (struct c2c_step) {
+			before->is_paired ? C2C_MEETS_AGAIN : C2C_MEETS_OTHER, *before,
+		};
+		last->is_paired |= last->number == before->number;
+		write->number = 0;
+	} else if (visit->writes && write->number && goes_on(write, visit)) {
+		*step = (struct c2c_step) { C2C_MEETS_OWN, *write };
+	}
+
+	if (visit->writes) {
+		*write = *visit;
+		history->other.number = 0;
+	} else if (is_newcomer) {
+		history->other = *last;
+	}
+	*last = *visit;
+}
+
+int c2c_pairs__add(struct c2c_pairs *pairs, u64 key, const struct c2c_visit *visit,
+		   struct c2c_step *step)
+{
+	struct history *history = u64_table__get_ptr(&pairs->by_key, key);
+
+	if (!history) {
+		history = id_pool__new(&pairs->histories, sizeof(*history));
+		if (!history || u64_table__set_ptr(&pairs->by_key, key, history))
+			return -ENOMEM;
+	}
+	history__add(history, visit, step);
+	return 0;
+}
+
+void c2c_pairs__exit(struct c2c_pairs *pairs)
+{
+	id_pool__exit(&pairs->histories, NULL);
+	u64_table__exit(&pairs->by_key);
+}
