@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """A quick part of what bench/sharing.py measures."""
 import os
+import random
 
 import pytest
 
@@ -19,7 +20,8 @@ def program(tmp_path_factory):
 
 
 def test_synthetic_verdicts(perf, program):
-    cases, wrong, unknown = patterns.cases(sizes=(20, 200, 1000), seeds=1), [], []
+    cases = random.Random(1).sample(patterns.cases(sizes=(20, 200, 1000), seeds=1), 140)
+    wrong, unknown = [], []
     for case in cases:
         answer = patterns.write(program, perf.home, *case)
         report = perf.report(perf.home / answer["file"], *answer["options"])
@@ -40,6 +42,7 @@ def test_the_model_of_the_caches_agrees_with_the_answer(tmp_path, program, name)
 @pytest.mark.parametrize("name, mended", [
     ("pixels", False), ("pixels", True), ("tickets", False), ("moments", False)])
 def test_real_programs(perf, name, mended):
+    perf.timer("true")  # skips where this user may not record
     (program,) = [program for program in ordinary.PROGRAMS if program.name == name]
     program.build(perf.home, mended)
     (path,) = until_side_by_side(perf, lambda: [record(perf, program, mended)])

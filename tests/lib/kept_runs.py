@@ -18,8 +18,10 @@ def digest(files, *rest):
 def record(perf, program, mended):
     """In perf's home, where the program was built. Longer programs are cut short."""
     seconds = 2 if program.source.endswith(".java") else 1
-    return perf.timer(*program.options.split(), "-N", "--", "sh", "-c",
-                      f'timeout {seconds} "$@"; true', "sh", *program.command(mended))
+    path = perf.home / "timer.data"
+    perf.run("c2c", "record", "--timer", *program.options.split(), "-N", "-o", path, "--",
+             "sh", "-c", f'timeout {seconds} "$@"; true', "sh", *program.command(mended))
+    return path
 
 
 def kept_runs(binary, directory, program, mended, runs):

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each batch starts two threads, which sum into adjacent results. Mended, those are padded. */
+/* Each batch starts a thread for one half. The sums are adjacent. Mended, they are padded. */
 #include "busy.h"
 
 struct partial {
@@ -12,7 +12,7 @@ static void *reduce(void *arg)
 {
 	struct partial *partial = arg;
 
-	for (long i = 0; i < 2000000; i++) {
+	for (long i = 0; i < 4000000; i++) {
 		partial->sum += churn(i, 2);
 		elsewhere();
 	}
@@ -22,7 +22,12 @@ static void *reduce(void *arg)
 int main(void)
 {
 	start_run();
-	while (running())
-		in_two_threads(reduce, &partials[0], &partials[1]);
+	while (running()) {
+		pthread_t other;
+
+		pthread_create(&other, NULL, reduce, &partials[1]);
+		reduce(&partials[0]);
+		pthread_join(other, NULL);
+	}
 	return 0;
 }
