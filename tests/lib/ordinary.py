@@ -74,7 +74,7 @@ PROGRAMS = [
     Ordinary("fork-join.c", "false", "partial"),
     Ordinary("scoreboard.c", "false", "slot|board|served"),
     Ordinary("routes.cc", "false", "Routes|use_count|seed|mask"),
-    Ordinary("closure.cc", "false", "[Ss]earch|needle|tried"),
+    Ordinary("closure.cc", "false", "[Ss]earch|needle|tried|stack"),
     Ordinary("moments.cc", "false", "sums|squares"),
     Ordinary("crawlers.go", "false", "crawler|pages", ("", ""), ("./program", "./program mended")),
     Ordinary("metrics.rs", "false", "[Ss]hard|events", ("", "--cfg mended")),
