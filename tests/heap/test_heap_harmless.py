@@ -3,6 +3,7 @@
 import functools
 import os
 import re
+import subprocess
 
 import pytest
 
@@ -134,6 +135,12 @@ def test_limits_that_the_buffer_does_not_count_against(perf, build):
     assert_whole(perf, *([build("limits"), how] for how in (2, 4, "other")))
 
 
+def test_children_in_another_pid_namespace(perf, build):
+    if subprocess.run(["unshare", "--user", "--pid", "true"]).returncode:
+        pytest.skip("this machine allows no user namespace")
+    assert_steps_aside(perf, "chose another PID namespace", [build("limits"), "pids"])
+
+
 @pytest.mark.parametrize("lists", LISTS)
 def test_environment_from_perf(perf, build, lists):
     """perf record itself adds to the environment, so it makes both runs."""
@@ -164,6 +171,21 @@ def test_environment_changed_by_a_constructor(perf, build):
 def test_every_way_to_run_a_program(perf, build):
     assert_same_environment(perf, build("environment"), {}, "execvp", "execvpe", "execl", "execlp",
                             "execle", "fexecve", "vfork", "posix_spawn", "posix_spawnp", "popen")
+
+
+def test_running_a_program_from_a_small_stack(perf, build):
+    hows = "system", "posix_spawn"
+    assert "too little stack" in unharmed(perf, *([build("exec"), how, 16] for how in hows))
+    assert "Left out" not in unharmed(perf, *(
+        [build("exec"), how, *kib] for how in hows for kib in ([], [256])))
+
+
+def test_library_that_wraps_exec(perf, build):
+    """It gets the calls of its own function, and no others."""
+    hows = "execv", "execvp", "execl", "execle", "execlp"
+    pairs = [*zip(hows, hows), ("execve", "execl"), ("execvpe", "execvp")]
+    unharmed(perf, *(["env", "LD_PRELOAD=" + str(build("exec", f'-DWRAPPED="{name}"', *SHARED)),
+                      build("exec"), how] for name, how in pairs))
 
 
 @pytest.fixture

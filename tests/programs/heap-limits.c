@@ -1,16 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * heap-limits HOW: uses a block of 111 bytes, limits or locks its memory while a thread
- * allocates, takes most of what it may, and uses a block of 222 bytes.
+ * allocates, takes most of what it may, and uses a block of 222 bytes. With "pids", that block is
+ * of a child in a new PID namespace.
  */
 #define _GNU_SOURCE
 #include <errno.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <sched.h>
 #include <linux/capability.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 
 #include "heap-use.h"
 
@@ -57,6 +60,16 @@ static long apply(char **argv)
 	return mlockall(atoi(argv[1])) ?: errno;
 }
 
+static int fork_in_namespace(void)
+{
+	int status;
+
+	CHECK(!unshare(CLONE_NEWUSER | CLONE_NEWPID));
+	if (!fork())
+		return printf("%d\n", touch(malloc(222)) && getpid() == 1) < 0;
+	return wait(&status) < 0 || status;
+}
+
 int main(int argc, char **argv)
 {
 	pthread_attr_t attr;
@@ -64,6 +77,9 @@ int main(int argc, char **argv)
 
 	mallopt(M_ARENA_MAX, 1);
 	touch(malloc(111));
+	if (IS("pids"))
+		return fork_in_namespace();
+
 	pthread_attr_init(&attr);
 	pthread_attr_setstacksize(&attr, 1 << 16);
 	CHECK(!pthread_create(&thread, &attr, keep_allocating, NULL));

@@ -58,6 +58,7 @@ enum heap_state {
 	HEAP_LIMITED,		/* the buffer would count against a limit on its memory */
 	HEAP_LOCKED,		/* mlockall() had no room for the buffer */
 	HEAP_CHECKED,		/* its allocator looks at who calls it */
+	HEAP_OTHER_PIDS,	/* its children would not know the IDs that perf has for them */
 	HEAP_NR_STATES,
 };
 

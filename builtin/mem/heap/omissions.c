@@ -6,7 +6,7 @@
 
 static const char * const reasons[HEAP_NR_STATES] = {
 	[HEAP_NOT_LOADED] =
-		"perf's library could not start there. It cannot in a static, 32-bit or set-user-ID program, under a seccomp filter that perf lacks or a tight 'ulimit -v', as another user, in another PID or IPC namespace, without /proc, or after an exec that it did not see. Record that program as perf's own command, outside of its sandbox.",
+		"perf's library could not start there. It cannot in a static, 32-bit or set-user-ID program, under a seccomp filter that perf lacks or a tight 'ulimit -v', as another user, in another PID or IPC namespace, without /proc, or after an exec that it did not see or had too little stack for. Record that program as perf's own command, outside of its sandbox.",
 	[HEAP_NO_CLOCK] =
 		"from the time when seccomp, PR_SET_TSC or a time namespace took the clock away. To have the rest, run it without that.",
 	[HEAP_LIMITED] =
@@ -15,6 +15,8 @@ static const char * const reasons[HEAP_NR_STATES] = {
 		"from its call of mlockall(), which would have locked perf's buffer too. To have the rest, raise 'ulimit -l' by 33 MiB, and run it without seccomp.",
 	[HEAP_CHECKED] =
 		"a sanitizer or a checking allocator has to see who calls it. Record the program without that.",
+	[HEAP_OTHER_PIDS] =
+		"from the time when it chose another PID namespace for its children, which are left out too. To have the rest, run perf inside that namespace.",
 };
 
 void heap_omissions__add(struct heap_omissions *omissions, enum heap_state state, u32 pid,

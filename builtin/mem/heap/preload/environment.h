@@ -11,7 +11,7 @@
 #include "builtin/mem/heap/preload/text.h"
 
 /* The most entries that environment__extend() adds. */
-#define ENVIRONMENT_NR_ADDED 5
+#define ENVIRONMENT_NR_ADDED 3
 
 /* False until this library is relocated and libc has started. */
 bool environment__is_ready(void);

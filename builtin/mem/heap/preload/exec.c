@@ -14,9 +14,20 @@
 
 #include "builtin/mem/heap/preload/environment.h"
 #include "builtin/mem/heap/preload/process.h"
+#include "builtin/mem/heap/preload/stack.h"
 
-/* No more than this is taken of a stack. A program that would need more is not recorded. */
+#define MIN_ROOM (2 << 10)
 #define MAX_ROOM (16 << 10)
+
+/*
+ * Whether @size bytes may be taken of the stack. A thread's or a signal handler's can be small,
+ * and libc needs some too. If not, the program is executed as it is, and so is not recorded.
+ */
+static bool fits(size_t size)
+{
+	return size <= MIN_ROOM ||
+	       (size <= MAX_ROOM && size <= stack__room((u64)__builtin_frame_address(0)) / 4);
+}
 
 /* The bytes that extend() needs, or 0 if @env is to stay as it is. */
 static size_t measure(char * const *env)
@@ -28,7 +39,7 @@ static size_t measure(char * const *env)
 		return 0;
 
 	size = (environment__extend(env, &text, NULL) + ENVIRONMENT_NR_ADDED + 1) * sizeof(*env);
-	return size + text.size <= MAX_ROOM ? size + text.size : 0;
+	return fits(size + text.size) ? size + text.size : 0;
 }
 
 static char * const *extend(char * const *env, char **room, size_t size)
@@ -69,12 +80,12 @@ WRAP(fexecve, (int fd, char * const *argv, char * const *env), fd, argv, EXTENDE
 WRAP_SPAWN(posix_spawn)
 WRAP_SPAWN(posix_spawnp)
 
-EXPORT int execv(const char *path, char * const *argv)
+static int own_execv(const char *path, char * const *argv)
 {
 	return wrap_execve(path, argv, environ);
 }
 
-EXPORT int execvp(const char *file, char * const *argv)
+static int own_execvp(const char *file, char * const *argv)
 {
 	return wrap_execvpe(file, argv, environ);
 }
@@ -99,7 +110,7 @@ static int exec_list(typeof(&wrap_execve) exec, const char *path, const char *fi
 }
 
 #define WRAP_LIST(name, exec, has_env)					\
-	EXPORT int name(const char *path, const char *first, ...)	\
+	static int own_##name(const char *path, const char *first, ...)	\
 	{								\
 		va_list args;						\
 		int err;						\
@@ -115,6 +126,34 @@ WRAP_LIST(execle, execve, true)
 WRAP_LIST(execlp, execvpe, false)
 
 /*
+ * Each of those five replaces a function by a call of another. If a library of the program wraps
+ * either, that would change which calls it gets. So then the call is passed on as it is.
+ */
+static void *choose(void *own, const struct link_symbol *replaced, const struct link_symbol *by)
+{
+	struct link_symbol libc;
+
+	process__is_recorded();
+	link__find("__libc_start_main", false, &libc);
+	return replaced->map == libc.map && by->map == libc.map ? own : replaced->fn;
+}
+
+#define REPLACE(name, exec)						\
+	NEXT(name);							\
+	void *choose_##name(void) HIDDEN;				\
+	void *choose_##name(void)					\
+	{								\
+		return choose(own_##name, &next_##name, &next_##exec);	\
+	}								\
+	JUMP_TO_CHOICE(name)
+
+REPLACE(execv, execve);
+REPLACE(execvp, execvpe);
+REPLACE(execl, execve);
+REPLACE(execle, execve);
+REPLACE(execlp, execvpe);
+
+/*
  * system() and popen() take environ itself, which other threads may be using. So there it is the
  * command that sets the variables.
  */
@@ -124,7 +163,7 @@ static size_t measure_command(const char *command)
 
 	if (environment__passes_on(environ) && command)
 		environment__extend_command(command, &text);
-	return text.size <= MAX_ROOM ? text.size : 0;
+	return fits(text.size) ? text.size : 0;
 }
 
 static const char *extend_command(const char *command, char *room, size_t size)

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Wraps the calls by which a program changes the ground that the library stands on: its
- * sandbox, its clock and its limits. Each can come by its own function in libc or by syscall(),
- * which is how libseccomp does it. Both ways lead to guard(), by the number of the system call.
+ * sandbox, its clock, its limits and its namespaces. Each can come by its own function in libc or
+ * by syscall(), which is how libseccomp does it. Both ways lead to guard(), by the number of the
+ * system call.
  */
 #include <errno.h>
 #include <linux/seccomp.h>
+#include <sched.h>
 #include <sys/prctl.h>
 
 #include "builtin/mem/heap/preload/process.h"
@@ -89,6 +91,14 @@ static long lock_all(int flags, const struct link_symbol *next, const long *all)
 	return ret;
 }
 
+/* The namespaces that a call would enter, as far as its arguments say. */
+static int new_namespaces(long nr, const long *args)
+{
+	if (nr == SYS_unshare)
+		return args[0];
+	return nr == SYS_setns ? args[1] : 0;
+}
+
 /* @args are those of system call @nr, and @all those of the function that makes it. */
 static noinline long guard(long nr, const long *args, const struct link_symbol *next,
 			   const long *all)
@@ -102,8 +112,7 @@ static noinline long guard(long nr, const long *args, const struct link_symbol *
 		before_prctl(args[0], args);
 	else if (nr == SYS_seccomp)
 		before_seccomp(args[0], args[1], args[2]);
-	else if ((nr == SYS_unshare && args[0] & CLONE_NEWTIME) ||
-		 (nr == SYS_setns && (!(int)args[1] || args[1] & CLONE_NEWTIME)))
+	else if (new_namespaces(nr, args) & CLONE_NEWTIME || (nr == SYS_setns && !(int)args[1]))
 		require_tsc();
 
 	ret = call(next, all);
@@ -111,6 +120,8 @@ static noinline long guard(long nr, const long *args, const struct link_symbol *
 		process__check_limit(args[0]);
 	else if (!(int)ret && nr == SYS_prlimit64 && args[2])
 		process__check_limit(args[1]);
+	else if (!(int)ret && new_namespaces(nr, args) & CLONE_NEWPID)
+		process__step_aside(HEAP_OTHER_PIDS);
 	return ret;
 }
 
@@ -152,20 +163,5 @@ void *choose_syscall(long nr)
 									     next_syscall.fn;
 }
 
-/*
- * A child of clone() may return on another stack, so this must leave no frame. Not every compiler
- * makes a tail call with an argument on the stack.
- */
-asm(".pushsection .text\n"
-	".globl syscall; .type syscall, @function\n"
-	"syscall: .cfi_startproc; endbr64\n"
-	".irp reg, rdi, rsi, rdx, rcx, r8, r9, rax\n"
-	"push %\\reg; .cfi_adjust_cfa_offset 8\n"
-	".endr\n"
-	"call choose_syscall; mov %rax, %r11\n"
-	".irp reg, rax, r9, r8, rcx, rdx, rsi, rdi\n"
-	"pop %\\reg; .cfi_adjust_cfa_offset -8\n"
-	".endr\n"
-	"jmp *%r11\n"
-	".cfi_endproc; .size syscall, . - syscall\n"
-	".popsection");
+/* A child of clone() may return on another stack, so this must leave no frame. */
+JUMP_TO_CHOICE(syscall);

@@ -38,6 +38,26 @@ struct link_symbol {
 	__aligned(32) __section("perf_heap_nexts") = { .name = #sym }
 #define CALL_NEXT(sym, ...) (((typeof(&sym))next_##sym.fn)(__VA_ARGS__))
 
+/*
+ * Exports a function @name that jumps to the one which choose_@name() returns, when called with
+ * the same arguments. Unlike a tail call in C, that passes any number of them on, and is sure to
+ * leave no frame.
+ */
+#define JUMP_TO_CHOICE(name)						\
+	asm(".pushsection .text\n"					\
+	    ".globl " #name "; .type " #name ", @function\n"		\
+	    #name ": .cfi_startproc; endbr64\n"				\
+	    ".irp reg, rdi, rsi, rdx, rcx, r8, r9, rax\n"		\
+	    "push %\\reg; .cfi_adjust_cfa_offset 8\n"			\
+	    ".endr\n"							\
+	    "call choose_" #name "; mov %rax, %r11\n"			\
+	    ".irp reg, rax, r9, r8, rcx, rdx, rsi, rdi\n"		\
+	    "pop %\\reg; .cfi_adjust_cfa_offset -8\n"			\
+	    ".endr\n"							\
+	    "jmp *%r11\n"						\
+	    ".cfi_endproc; .size " #name ", . - " #name "\n"		\
+	    ".popsection")
+
 extern struct link_symbol __start_perf_heap_nexts[] HIDDEN, __stop_perf_heap_nexts[] HIDDEN;
 extern const Elf64_Ehdr __ehdr_start HIDDEN;
 extern const char _end[] HIDDEN;

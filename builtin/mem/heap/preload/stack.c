@@ -11,7 +11,10 @@
 #define MAX_THREAD_WORDS	256
 
 static u64 first_bottom, first_top;
-/* The word of a thread's descriptor that has the size of its stack. The start is before it. */
+/*
+ * The word of a thread's descriptor that has the size of its stack. The start is before it, and
+ * after it is the size of the guard, which lies at the start.
+ */
 static unsigned int size_word;
 
 void stack__start(void)
@@ -50,6 +53,17 @@ static u64 thread_top(u64 sp)
 u64 stack__top(u64 sp)
 {
 	return sp >= READ_ONCE(first_bottom) && sp < first_top ? first_top : thread_top(sp);
+}
+
+u64 stack__room(u64 sp)
+{
+	const u64 *words = (const u64 *)sys__thread();
+	unsigned int word = READ_ONCE(size_word);
+	u64 bottom = READ_ONCE(first_bottom);
+
+	if (sp < bottom || sp >= first_top)
+		bottom = word && thread_top(sp) ? words[word - 1] + words[word + 1] : sp;
+	return sp > bottom ? sp - bottom : 0;
 }
 
 void stack__note_change(const void *addr, size_t size)

@@ -14,6 +14,8 @@
 void stack__start(void);
 /* All from @sp up to the result can be read. 0 if @sp is on no known stack. */
 u64 stack__top(u64 sp);
+/* How much of its stack is left below @sp. 0 if that is not known. */
+u64 stack__room(u64 sp);
 /* The program maps, unmaps or protects this range, perhaps to carve a stack out of its own. */
 void stack__note_change(const void *addr, size_t size);
 
