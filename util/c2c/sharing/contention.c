@@ -280,7 +280,8 @@ static enum c2c_ground ground_of(const struct c2c_contention *contention,
 
 	if (mem_sample__region(&group->first)->is_recorder)
 		return C2C_RECORDER;
-	if (samples < 2 * C2C_MIN_EVIDENCE || (own && c2c_contest__collides(&own->contest)))
+	if (samples < 2 * C2C_MIN_EVIDENCE ||
+	    (own && c2c_contest__collides(&own->contest) && !c2c_contest__stays_cached(&own->contest)))
 		return C2C_TOO_FEW;
 	/* Some other core wrote the line, so it is shared whether or not that was seen. */
 	if (stats->tot_hitm && (writes || stats->tot_hitm > 1))

@@ -115,8 +115,14 @@ static int count_access(struct c2c_contest *contest, struct c2c_item *item,
 	item->loads += source->stats.load;
 	item->hitms += source->stats.tot_hitm;
 	item->blind_writes += !!(move->does & MEM_DOES_OVERWRITE);
-	item->timely[writes] += contest->pairs && move->visit.time <= contest->together_until;
 	item->may_be_lock |= locked && (!move->does || (move->does & MEM_DOES_EXCHANGE));
+	if (!contest->pairs || move->visit.time > contest->together_until)
+		return 0;
+
+	item->timely[writes]++;
+	contest->l1_hits += source->stats.ld_l1hit;
+	if (source->stats.load)
+		contest->latency[source->stats.ld_l1hit] += mem_sample__cost(move->sample) ?: 1;
 	return 0;
 }
 

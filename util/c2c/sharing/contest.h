@@ -124,6 +124,8 @@ struct c2c_item {
  * @pairs_by_items: how many pairs each two items have
  * @pairs: how many there are in all
  * @pairs_by_write: those that begin with a write, and those that end with one
+ * @l1_hits: the timely loads that found the line in their own first cache
+ * @latency: of the other timely loads, and then of those
  * @last_pair: the later access of the last one
  * @together_until: when the first of its two threads stopped running
  * @usual_gap: between two pairs of late
@@ -139,6 +141,8 @@ struct c2c_contest {
 	struct u64_table	 pairs_by_items;
 	u64			 pairs;
 	u64			 pairs_by_write[2];
+	u64			 l1_hits;
+	u64			 latency[2];
 	struct c2c_visit	 last_pair;
 	u64			 together_until;
 	u64			 usual_gap;

@@ -40,6 +40,12 @@ bool c2c_contest__collides(const struct c2c_contest *contest)
 	       min(contest->pairs_by_write[0], contest->pairs_by_write[1]) >= C2C_MIN_EVIDENCE - 1;
 }
 
+bool c2c_contest__stays_cached(const struct c2c_contest *contest)
+{
+	return contest->l1_hits >= 2 * C2C_MIN_EVIDENCE &&
+	       is_stray(contest->latency[false], contest->latency[true]);
+}
+
 static void find_users(struct c2c_contest *contest)
 {
 	const struct c2c_use *use;
@@ -294,7 +300,7 @@ enum c2c_sharing c2c_contest__judge(struct c2c_contest *contest)
 	find_users(contest);
 	c2c_contest__for_each_item(contest, item)
 		item->part = -1;
-	if (!c2c_contest__collides(contest))
+	if (!c2c_contest__collides(contest) || c2c_contest__stays_cached(contest))
 		return C2C_SHARING_UNKNOWN;
 
 	find_kinds(contest);

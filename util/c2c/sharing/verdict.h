@@ -32,6 +32,8 @@ enum c2c_sharing c2c_contest__judge(struct c2c_contest *contest);
 
 /* Whether the memory went to and fro, and was not just handed on or touched by a stray sample. */
 bool c2c_contest__collides(const struct c2c_contest *contest);
+/* Whether the hardware says that the loads hardly miss, so that the threads must take turns. */
+bool c2c_contest__stays_cached(const struct c2c_contest *contest);
 
 /* Under -v, prints the counts behind a verdict. */
 void c2c_contest__debug(const struct c2c_contest *contest, const char *name,
