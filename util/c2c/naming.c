@@ -209,8 +209,45 @@ static bool is_minor(const struct c2c_group *group, const struct data_type *type
 	return 10 * samples < seen(&group->tally) && !has_lock(type, &nr_parts);
 }
 
+/* The type of more than half of the samples, if the object that heads the line has it. */
+static const char *line_type(const struct c2c_group *group)
+{
+	const struct data_type *type = NULL;
+	const struct c2c_access *access;
+	u64 lead = 0, agreed = 0;
+	bool is_in_main = false;
+
+	/* Samples of different types cancel out, so only a majority is sure to be left. */
+	id_pool__for_each(&group->accesses, access) {
+		const struct data_type *own = data_typing__main_type(&access->typing);
+		u64 samples = seen(access->tally);
+
+		if (!own)
+			continue;
+
+		if (type && data_type__same(own, type)) {
+			lead += samples;
+		} else if (samples > lead) {
+			type = own;
+			lead = samples - lead;
+		} else {
+			lead -= samples;
+		}
+	}
+
+	id_pool__for_each(&group->accesses, access) {
+		const struct data_type *own = type ? data_typing__main_type(&access->typing) : NULL;
+
+		if (own && data_type__same(own, type)) {
+			agreed += seen(access->tally);
+			is_in_main |= access->data.object == group->main->data.object;
+		}
+	}
+	return is_in_main && 2 * agreed > seen(&group->tally) ? type->name : NULL;
+}
+
 /* A struct of the user's before any other. None, if most of the samples are in others. */
-static const char *main_type(const struct c2c_group *group, bool by_address)
+static const char *object_type(const struct c2c_group *group)
 {
 	const struct c2c_access *access, *best = NULL;
 	const struct data_type *type = NULL;
@@ -219,7 +256,7 @@ static const char *main_type(const struct c2c_group *group, bool by_address)
 	id_pool__for_each(&group->accesses, access) {
 		const struct data_type *own = data_typing__main_type(&access->typing);
 
-		if (own && (!by_address || access->data.object == group->main->data.object) &&
+		if (own &&
 		    (!best || own->is_user > type->is_user ||
 		     (own->is_user == type->is_user &&
 		      seen(access->tally) > seen(best->tally)))) {
@@ -240,10 +277,14 @@ static const char *main_type(const struct c2c_group *group, bool by_address)
 		}
 	}
 
-	if (!type || (!by_address && (10 * agreed < 9 * typed || agreed < plain ||
-				      is_minor(group, type, agreed))))
+	if (!type || 10 * agreed < 9 * typed || agreed < plain || is_minor(group, type, agreed))
 		return NULL;
 	return type->name;
+}
+
+static const char *main_type(const struct c2c_group *group, bool is_line)
+{
+	return is_line ? line_type(group) : object_type(group);
 }
 
 int c2c_group__name(struct c2c_group *group, struct c2c_model *model)

@@ -80,7 +80,7 @@ const char *data_object__allocated_at(struct data_object *object)
 }
 
 /* A caller above a wrapper, or above std::allocator, is the first to give the block a type. */
-const struct data_type *data_object__allocated_as(struct data_object *object)
+void data_object__find_type(struct data_object *object)
 {
 	const struct mem_allocation *allocation = object->allocation;
 	const struct data_type *type = NULL;
@@ -90,15 +90,19 @@ const struct data_type *data_object__allocated_as(struct data_object *object)
 								      allocation->frames[i]);
 		const struct data_frame *outermost =
 			caller ? &caller->frames[caller->nr_frames - 1] : NULL;
+		struct data_typing result = data_hints__result(&object->names->hints,
+							       allocation->frames[i]);
 
-		type = data_hints__result(&object->names->hints, allocation->frames[i]);
+		type = result.type;
+		object->given_to = object->given_to ?: result.owner;
 		if (!outermost || (!outermost->is_wrapper && (i || !outermost->is_system)))
 			break;
 	}
 
 	/* Any other is a header, or a base class. */
-	return type && type->size <= object->size &&
-	       (!(object->size % type->size) || data_type__is_endless(type)) ? type : NULL;
+	if (type && type->size <= object->size &&
+	    (!(object->size % type->size) || data_type__is_endless(type)))
+		object->allocated_as = type;
 }
 
 bool data_object__is_counted(struct data_object *object)

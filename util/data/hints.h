@@ -32,7 +32,7 @@ struct data_hint {
  * @code: and for the instructions
  * @by_site: they belong to this
  * @by_image: the struct data_pointers of each file
- * @results: by site, the type that a call returns a pointer to
+ * @results: by site, the struct data_typing of what a call returns a pointer to
  */
 struct data_hints {
 	struct data_files	*files;
@@ -48,8 +48,8 @@ void data_hints__prepare(void);
 /* NULL if the instruction tells nothing. */
 const struct data_hint *data_hints__find(struct data_hints *hints, const struct mem_site *site,
 					 const struct mem_task *task);
-/* What the caller of an allocator takes the block for, or NULL. */
-const struct data_type *data_hints__result(struct data_hints *hints, const struct mem_site *call);
+/* What the caller of an allocator takes the block for, and the owner that it is given to. */
+struct data_typing data_hints__result(struct data_hints *hints, const struct mem_site *call);
 void data_hints__exit(struct data_hints *hints);
 #else
 static inline void data_hints__prepare(void)
@@ -63,10 +63,10 @@ static inline const struct data_hint *data_hints__find(struct data_hints *hints 
 	return NULL;
 }
 
-static inline const struct data_type *data_hints__result(struct data_hints *hints __maybe_unused,
-							 const struct mem_site *call __maybe_unused)
+static inline struct data_typing data_hints__result(struct data_hints *hints __maybe_unused,
+						    const struct mem_site *call __maybe_unused)
 {
-	return NULL;
+	return (struct data_typing) { .type = NULL };
 }
 
 static inline void data_hints__exit(struct data_hints *hints __maybe_unused)

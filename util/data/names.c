@@ -122,29 +122,55 @@ static bool type_by_allocation(const struct data_ref *ref, u64 addr, const struc
 					   hint->typing.offset);
 }
 
+/* The block tells the index only if the owner is known to point to its start. */
+static void index_by_allocation(const struct data_ref *ref, struct data_typing *typing)
+{
+	const struct data_object *object = ref->object;
+	const struct data_type *type = typing->type;
+
+	if (!object->allocation || typing->has_index || typing->is_rough ||
+	    typing->owner->hold == DATA_HOLDS_ONE || ref->offset % type->size != typing->offset)
+		return;
+
+	/* new[] puts a count before elements that have a destructor. */
+	if (typing->owner == object->given_to ||
+	    (typing->owner->hold == DATA_HOLDS_BLOCK && object->allocation->by != MEM_BY_MMAP &&
+	     !(object->size % type->size) && (type->role || !type->nr_members))) {
+		typing->has_index = true;
+		typing->index = ref->offset / type->size;
+	}
+}
+
 bool data_ref__guess_typing(const struct data_ref *ref, u64 addr, const struct mem_site *site,
 			    const struct mem_task *task, struct data_typing *typing)
 {
 	struct data_object *object = ref->object;
 	const struct data_hint *hint = data_hints__find(&object->names->hints, site, task);
+	bool hint_fits = hint && data_typing__fits(&hint->typing, addr, hint->width);
 
 	if (object->allocation && !object->is_typed) {
 		object->is_typed = true;
-		object->allocated_as = data_object__allocated_as(object);
+		data_object__find_type(object);
 		object->is_counted = data_object__is_counted(object);
 	}
 
-	if (type_by_allocation(ref, addr, hint, typing)) {
+	if (type_by_allocation(ref, addr, hint, typing) &&
+	    (!hint_fits || !hint->typing.owner || data_typing__is_users(typing))) {
 		if (!typing->has_index)
 			data_typing__unwrap(typing);
 		return true;
 	}
 
 	typing->type = NULL;
-	if (!hint || !data_typing__fits(&hint->typing, addr, hint->width))
+	if (!hint_fits)
 		return false;
 
 	*typing = hint->typing;
+	if (typing->owner) {
+		index_by_allocation(ref, typing);
+		return true;
+	}
+
 	data_typing__unwrap(typing);
 	if (object->allocation && !typing->variable &&
 	    !data_typing__place(typing, ref->offset, object->size))

@@ -57,8 +57,9 @@ struct data_query {
  * @size: in bytes, or 0 if not known
  * @dso: its file, or NULL
  * @allocation: for DATA_ALLOCATION
- * @is_typed: the next two are set
+ * @is_typed: the next three are set
  * @allocated_as: the type of the allocation or of its elements, or NULL
+ * @given_to: the owner that its address was first stored in, or NULL
  * @is_counted: the allocation starts with a smart pointer's counts
  * @name: see data_object__name()
  * @identity: see data_object__identity()
@@ -74,6 +75,7 @@ struct data_object {
 	const struct mem_allocation	*allocation;
 	bool				 is_typed;
 	const struct data_type		*allocated_as;
+	const struct data_owner		*given_to;
 	bool				 is_counted;
 	char				*name;
 	const char			*identity;

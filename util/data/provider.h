@@ -30,8 +30,8 @@ struct data_provider {
 extern const struct data_provider data_mappings, data_variables, data_kernel_symbols;
 extern const struct data_provider data_allocations, data_stacks, data_kernel_parts;
 
-/* The type that the code which allocated it gave it, or one of its elements. May be NULL. */
-const struct data_type *data_object__allocated_as(struct data_object *object);
+/* Sets @allocated_as and @given_to, by what the code that allocated it did with it. */
+void data_object__find_type(struct data_object *object);
 /* Whether it starts with a smart pointer's counts. */
 bool data_object__is_counted(struct data_object *object);
 

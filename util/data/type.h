@@ -61,6 +61,7 @@ struct data_member {
  * @role: what the language or a library means it for
  * @language: of its unit
  * @is_user: a struct or union that no system header declares
+ * @is_closure: its members are the variables that a lambda has captured
  * @is_irregular: it is packed, or has a part that is not among its members
  * @size: in bytes, or 0 if not known
  * @alignment: what it asks for, or else what its members do
@@ -78,6 +79,7 @@ struct data_type {
 	enum data_role		 role;
 	enum data_language	 language;
 	bool			 is_user;
+	bool			 is_closure;
 	bool			 is_irregular;
 	u64			 size;
 	u64			 alignment;

@@ -33,6 +33,12 @@ bool data_typing__fits(const struct data_typing *typing, u64 addr, unsigned int 
 			  data_type__is_endless(type)));
 }
 
+static bool is_control_block(const struct data_typing *typing, const struct data_field *field)
+{
+	return field->role == DATA_REFCOUNT && typing->type->language == DATA_CXX &&
+	       !typing->variable && !typing->owner && !data_typing__is_users(typing);
+}
+
 void data_typing__unwrap(struct data_typing *typing)
 {
 	const struct data_step *step;
@@ -43,6 +49,10 @@ void data_typing__unwrap(struct data_typing *typing)
 
 	data_type__field(typing->type, typing->offset, &field);
 	step = data_field__user_step(&field);
+
+	/* A control block has its payload as bytes, so only its counts may lay claim to any. */
+	if (!step && is_control_block(typing, &field))
+		step = &field.steps[field.nr_steps - 1];
 	if (step) {
 		typing->type = step->type;
 		typing->offset = step->offset;
@@ -102,22 +112,56 @@ const char *data_typing__type_name(const struct data_typing *typing)
 	return type ? type->name : NULL;
 }
 
-char *data_typing__name(const struct data_typing *typing)
+bool data_typing__is_users(const struct data_typing *typing)
 {
-	const char *base = typing->variable ?: typing->type->name;
-	char index[32] = "", padding[32] = "", *name;
-	struct data_field field;
+	const struct data_type *type = data_typing__main_type(typing);
 
-	if (!base || !(typing->variable || typing->has_index || typing->type->nr_members))
+	return type && type->is_user;
+}
+
+char *data_typing__element_name(const struct data_typing *typing)
+{
+	const struct data_owner *owner = typing->owner;
+	const char *base = owner ? owner->name : typing->variable ?: typing->type->name;
+	char index[32] = "", *name;
+
+	if (!base || !(owner || typing->variable || typing->has_index || typing->type->nr_members))
 		return NULL;
 
-	data_type__field(typing->type, typing->offset, &field);
-	if (typing->is_rough)
-		data_path__drop_indexes(field.path);
 	if (typing->has_index)
 		scnprintf(index, sizeof(index), "[%" PRIu64 "]", (u64)typing->index);
+	else if (owner && owner->hold != DATA_HOLDS_ONE)
+		strcpy(index, "[]");
+	return asprintf(&name, "%s%s", base, index) < 0 ? NULL : name;
+}
+
+char *data_typing__name(const struct data_typing *typing)
+{
+	char *element, padding[32] = "", *name, *insides;
+	struct data_field field;
+
+	data_type__field(typing->type, typing->offset, &field);
+
+	/* Its type depends on the library and on what is known of the block, and says no more. */
+	if (is_control_block(typing, &field))
+		return strdup("shared_ptr.control_block");
+
+	element = data_typing__element_name(typing);
+	if (!element)
+		return NULL;
+
+	if (typing->is_rough)
+		data_path__drop_indexes(field.path);
 	if (field.padding)
 		scnprintf(padding, sizeof(padding), "+0x%" PRIx64, field.padding);
 
-	return asprintf(&name, "%s%s%s%s", base, index, field.path, padding) < 0 ? NULL : name;
+	/* The source never spells out the members of libstdc++. */
+	insides = typing->owner ? strstr(field.path, "._M_") : NULL;
+	if (insides)
+		*insides = '\0';
+
+	if (asprintf(&name, "%s%s%s", element, field.path, padding) < 0)
+		name = NULL;
+	free(element);
+	return name;
 }

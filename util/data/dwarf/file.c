@@ -132,6 +132,7 @@ void data_dwarf__delete(struct data_dwarf *dwarf)
 	u64_table__exit(&dwarf->declarations);
 	u64_table__exit(&dwarf->definitions);
 	u64_table__exit(&dwarf->declared_classes);
+	u64_table__free_values(&dwarf->crates);
 	free(dwarf->ranges);
 	dwarf_cfi_end(dwarf->eh_frame);
 	dwarf_end(dwarf->dwarf);

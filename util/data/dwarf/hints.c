@@ -110,25 +110,27 @@ const struct data_hint *data_hints__find(struct data_hints *hints, const struct 
 	return hint->typing.type ? hint : NULL;
 }
 
-const struct data_type *data_hints__result(struct data_hints *hints, const struct mem_site *call)
+struct data_typing data_hints__result(struct data_hints *hints, const struct mem_site *call)
 {
-	static const struct data_type no_type;
-	const struct data_type *type = u64_table__get_ptr(&hints->results, call->id);
+	struct data_typing *known = u64_table__get_ptr(&hints->results, call->id);
+	struct data_typing typing = { .type = NULL };
 	const struct mem_graph *graph;
 	struct data_pointers *pointers;
 	struct data_code code;
 
-	if (!type) {
-		code = data_files__code(hints->files, call);
-		pointers = code.image && data_image__dwarf(code.image) ?
-			   findnew_pointers(hints, code.image) : NULL;
-		if (pointers &&
-		    !mem_code__graph(hints->code, call->function->region, call->ip, &graph))
-			type = data_pointers__result(pointers, graph, code.addr);
-		type = type ?: &no_type;
-		u64_table__set_ptr(&hints->results, call->id, type);
-	}
-	return type == &no_type ? NULL : type;
+	if (known)
+		return *known;
+
+	code = data_files__code(hints->files, call);
+	pointers = code.image && data_image__dwarf(code.image) ?
+		   findnew_pointers(hints, code.image) : NULL;
+	if (pointers && !mem_code__graph(hints->code, call->function->region, call->ip, &graph))
+		data_pointers__result(pointers, graph, code.addr, &typing);
+
+	known = memdup(&typing, sizeof(typing));
+	if (known && u64_table__set_ptr(&hints->results, call->id, known))
+		free(known);
+	return typing;
 }
 
 void data_hints__exit(struct data_hints *hints)
@@ -143,5 +145,5 @@ void data_hints__exit(struct data_hints *hints)
 		data_pointers__exit(u64_to_ptr(slot->value));
 	u64_table__free_values(&hints->by_image);
 	u64_table__exit(&hints->by_site);
-	u64_table__exit(&hints->results);
+	u64_table__free_values(&hints->results);
 }

@@ -36,6 +36,7 @@ struct unit_range;
  * @declarations: of variables, by the hash of their symbol
  * @definitions: of C++ classes, by the hash of their qualified name
  * @declared_classes: that hash, by DIE
+ * @crates: where each of Rust's own crates starts and ends in a unit, by that unit
  * @types: they belong to this
  * @types_by_die: the same
  */
@@ -60,6 +61,7 @@ struct data_dwarf {
 	struct u64_table	 declarations;
 	struct u64_table	 definitions;
 	struct u64_table	 declared_classes;
+	struct u64_table	 crates;
 
 	struct id_pool		 types;
 	struct u64_table	 types_by_die;
@@ -79,6 +81,8 @@ bool data_dwarf__unit_at(struct data_dwarf *dwarf, u64 addr, Dwarf_Die *die);
 enum data_language die_get_language(Dwarf_Die *die);
 /* The file that DW_AT_decl_file or DW_AT_call_file names, or NULL. */
 const char *die_get_file(Dwarf_Die *die, unsigned int name);
+/* Whether a variable or function is declared in no system header, and by no compiler. */
+bool die_is_users(Dwarf_Die *die);
 /* @file, which may be NULL, behind the directory that @unit was compiled in. To be freed. */
 char *die_get_full_path(Dwarf_Die *unit, const char *file);
 
@@ -102,6 +106,8 @@ const struct data_type *data_dwarf__type_of(struct data_dwarf *dwarf, Dwarf_Die 
 /* A Fortran common block, as a struct. */
 const struct data_type *data_dwarf__common_block(struct data_dwarf *dwarf, Dwarf_Die *block);
 const struct data_type *data_type__pointee(const struct data_type *pointer);
+/* The first type that a template was given, or NULL. */
+const struct data_type *data_type__argument(const struct data_type *type);
 /* The DIE of a type, or given its @entry, of one of its members. */
 bool data_type__die(const struct data_type *type, void *entry, Dwarf_Die *die);
 void data_type__release(void *item);

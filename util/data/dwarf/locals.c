@@ -19,16 +19,37 @@ struct data_local {
 	bool		is_value;
 };
 
+struct search {
+	u64		 addr;
+	Dwarf_Die	*function;
+};
+
+static int take_if_at(Dwarf_Die *function, void *arg)
+{
+	struct search *search = arg;
+
+	if (dwarf_haspc(function, search->addr) <= 0)
+		return DWARF_CB_OK;
+
+	*search->function = *function;
+	return DWARF_CB_ABORT;
+}
+
 bool data_dwarf__function_at(struct data_dwarf *dwarf, u64 addr, Dwarf_Die *function)
 {
 	Dwarf_Die unit, *scopes = NULL;
-	int nr = data_dwarf__unit_at(dwarf, addr, &unit) ? die_get_scopes(&unit, addr, &scopes) : 0;
+	bool has_unit = data_dwarf__unit_at(dwarf, addr, &unit);
+	int nr = has_unit ? die_get_scopes(&unit, addr, &scopes) : 0;
+	struct search search = { addr, function };
 	bool found = nr > 0 && dwarf_tag(scopes) == DW_TAG_subprogram;
 
 	if (found)
 		*function = scopes[0];
 	free(scopes);
-	return found;
+
+	/* gcc describes a lambda inside the function that made it, whose code is elsewhere. */
+	return found || (has_unit && die_get_language(&unit) == DATA_CXX &&
+			 dwarf_getfuncs(&unit, take_if_at, &search, 0) > 0);
 }
 
 static bool read_place(const Dwarf_Op *ops, size_t nr, struct data_local *local)
@@ -111,9 +132,10 @@ static void add_scope(struct data_locals *locals, Dwarf_Die *scope, int depth)
 	} while (!dwarf_siblingof(&die, &die));
 }
 
-void data_locals__init(struct data_locals *locals, struct data_dwarf *dwarf, Dwarf_Die *function)
+void data_locals__init(struct data_locals *locals, struct data_dwarf *dwarf, Dwarf_Die *function,
+		       int stack_reg)
 {
-	*locals = (struct data_locals) { dwarf, .function = *function };
+	*locals = (struct data_locals) { dwarf, .function = *function, .stack_reg = stack_reg };
 	add_scope(locals, function, 0);
 }
 
@@ -140,6 +162,19 @@ bool data_locals__next_pointer(struct data_locals *locals, size_t *i, u64 addr, 
 			return true;
 	}
 	return false;
+}
+
+static enum data_scope scope_of(struct data_local *local)
+{
+	return dwarf_tag(&local->die) == DW_TAG_variable && die_is_users(&local->die) ?
+	       DATA_LOCAL : DATA_BORROWED;
+}
+
+const char *data_locals__pointer_name(struct data_locals *locals, size_t i)
+{
+	struct data_local *local = &locals->all[i - 1];
+
+	return !local->offset && scope_of(local) == DATA_LOCAL ? dwarf_diename(&local->die) : NULL;
 }
 
 static bool get_cfa(Dwarf_CFI *cfi, u64 addr, struct data_local *base)
@@ -182,13 +217,15 @@ bool data_locals__is_frame(struct data_locals *locals, u64 addr, int reg)
 bool data_locals__on_stack(struct data_locals *locals, u64 addr, int reg, s64 offset,
 			   struct data_pointer *pointer)
 {
-	struct data_local base;
+	struct data_local base = { .offset = 0 };
+	bool is_frame = get_frame_base(locals, addr, &base) && base.reg == reg;
 
-	if (!get_frame_base(locals, addr, &base) || base.reg != reg)
+	/* A function that aligns its stack finds its locals by that, and not by its frame. */
+	if (!is_frame && reg != locals->stack_reg)
 		return false;
 
 	for (struct data_local *local = locals->all; local < locals->all + locals->nr; local++) {
-		bool by_base = local->reg == FRAME_BASE;
+		bool by_base = is_frame && local->reg == FRAME_BASE;
 
 		if ((!by_base && local->reg != reg) || local->is_value || addr < local->start ||
 		    addr >= local->end)
@@ -199,8 +236,10 @@ bool data_locals__on_stack(struct data_locals *locals, u64 addr, int reg, s64 of
 			.variable	= dwarf_diename(&local->die),
 			.offset		= (u64)offset - local->offset - (by_base ? base.offset : 0),
 		};
-		if (pointer->type && (u64)pointer->offset < pointer->type->size)
+		if (pointer->type && (u64)pointer->offset < pointer->type->size) {
+			pointer->scope = scope_of(local);
 			return true;
+		}
 	}
 	return false;
 }

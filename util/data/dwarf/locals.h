@@ -9,11 +9,13 @@
 #include "data/dwarf/internal.h"
 
 struct data_local;
+struct data_owner;
 
 /**
  * struct data_locals - The variables of one function
  * @dwarf: where they are from
  * @function: its DIE
+ * @stack_reg: the stack pointer
  * @all: each place of each variable
  * @nr: how many
  * @alloc: the room in @all
@@ -21,9 +23,16 @@ struct data_local;
 struct data_locals {
 	struct data_dwarf	*dwarf;
 	Dwarf_Die		 function;
+	int			 stack_reg;
 	struct data_local	*all;
 	size_t			 nr;
 	size_t			 alloc;
+};
+
+enum data_scope {
+	DATA_GLOBAL,
+	DATA_LOCAL,
+	DATA_BORROWED,		/* a parameter, or a local of a library's function */
 };
 
 /**
@@ -31,22 +40,29 @@ struct data_locals {
  * @type: what it points into, or NULL
  * @variable: the name of that, if it has one
  * @offset: from the start of that
+ * @scope: of @variable
+ * @owner: where the address less @offset was loaded from, or NULL
  */
 struct data_pointer {
 	const struct data_type	*type;
 	const char		*variable;
 	s64			 offset;
+	enum data_scope		 scope;
+	const struct data_owner	*owner;
 };
 
 /* The function with the code at @addr, which is none that was inlined. */
 bool data_dwarf__function_at(struct data_dwarf *dwarf, u64 addr, Dwarf_Die *function);
 
-void data_locals__init(struct data_locals *locals, struct data_dwarf *dwarf, Dwarf_Die *function);
+void data_locals__init(struct data_locals *locals, struct data_dwarf *dwarf, Dwarf_Die *function,
+		       int stack_reg);
 void data_locals__exit(struct data_locals *locals);
 
 /* Goes through the pointer variables that @reg gives at @addr. @i starts as 0. */
 bool data_locals__next_pointer(struct data_locals *locals, size_t *i, u64 addr, int reg,
 			       struct data_pointer *pointer);
+/* The name of the one that came last, unless it is borrowed or @reg is not its very value. */
+const char *data_locals__pointer_name(struct data_locals *locals, size_t i);
 bool data_locals__is_frame(struct data_locals *locals, u64 addr, int reg);
 /* The variable on the stack that is at @reg + @offset. */
 bool data_locals__on_stack(struct data_locals *locals, u64 addr, int reg, s64 offset,

@@ -27,6 +27,8 @@
 #define MAX_AHEAD	32
 /* The bytes of a function that is searched for the stores to a slot. */
 #define MAX_SCANNED	SZ_8K
+/* In a key, this stands for the result of a call. */
+#define CALL_RESULT	MEM_REG_NONE
 
 struct function {
 	struct data_image	*image;
@@ -43,12 +45,14 @@ struct join {
 	struct data_value	value;
 };
 
+/* With @owners, it looks beyond the variables that a pointer was copied to, for its owner. */
 struct trace {
-	struct function	*function;
-	int		 steps;
-	int		 depth;
-	int		 nr_joins;
-	struct join	 joins[MAX_JOINS];
+	struct function		*function;
+	struct data_owners	*owners;
+	int			 steps;
+	int			 depth;
+	int			 nr_joins;
+	struct join		 joins[MAX_JOINS];
 };
 
 /* What %fs:0 points to. */
@@ -193,7 +197,10 @@ static struct data_value value_stored(struct trace *trace, u64 addr, const struc
 	return data_value__unknown(0);
 }
 
-/* A slot of the frame that is no variable is the compiler's own, and often set only once. */
+/*
+ * A slot of the frame that is no variable is the compiler's own, and often set only once. So is
+ * a local pointer, whose own type is enough unless an owner is sought.
+ */
 static struct data_value value_spilled(struct trace *trace, u64 addr,
 				       const struct mem_operand *slot)
 {
@@ -210,7 +217,8 @@ static struct data_value value_spilled(struct trace *trace, u64 addr,
 
 	reg = dwarf_reg(function, slot->base);
 	if (!data_locals__is_frame(&function->locals, addr, reg) ||
-	    data_locals__on_stack(&function->locals, addr, reg, slot->offset, &variable))
+	    (data_locals__on_stack(&function->locals, addr, reg, slot->offset, &variable) &&
+	     !(trace->owners && variable.type->shape == DATA_POINTER)))
 		return data_value__unknown(0);
 
 	trace->steps += MAX_STEPS / 8;
@@ -232,6 +240,13 @@ static struct data_value value_spilled(struct trace *trace, u64 addr,
 						 data_value__unknown(0);
 }
 
+/* Whether it is just what a call returned, with no type, as the result of malloc() is. */
+static bool is_fresh(const struct data_value *value)
+{
+	return !value->pointer.type && !value->pointer.offset && !value->loop &&
+	       value->stride == 1 && value->term && (u8)value->term == CALL_RESULT;
+}
+
 static struct data_value value_loaded(struct trace *trace, u64 addr, const struct mem_insn *insn)
 {
 	struct data_value address = address_of(trace, addr, insn), stored, declared;
@@ -240,9 +255,17 @@ static struct data_value value_loaded(struct trace *trace, u64 addr, const struc
 	declared = pointer_to(data_value__typing(&address, &typing) ?
 			      data_type__scalar_at(typing.type, typing.offset) : NULL,
 			      key_of(addr, MEM_REG_LOADED));
+	if (trace->owners && data_owners__load(trace->owners, &address, &declared))
+		return declared;
+
 	stored = value_stored(trace, addr, &insn->operand);
-	if (!stored.pointer.type && !declared.pointer.type && trace->steps < MAX_STEPS)
+	if (!stored.pointer.type && (!declared.pointer.type || trace->owners) &&
+	    trace->steps < MAX_STEPS)
 		stored = value_spilled(trace, addr, &insn->operand);
+	if (trace->owners && is_fresh(&stored) && address.pointer.scope == DATA_LOCAL &&
+	    address.pointer.type->shape == DATA_POINTER)
+		data_owners__local(trace->owners, address.pointer.variable, declared.pointer.type,
+				   &declared);
 	return stored.pointer.type ? data_value__best(declared, stored) : declared;
 }
 
@@ -267,14 +290,22 @@ static struct data_value sum_of(struct trace *trace, u64 addr, const struct mem_
 	return data_value__add(value, input_plus(trace, addr, insn, sum->b, 0), sign * sum->scale);
 }
 
-static struct data_value result_of(struct function *function, u64 addr, const struct mem_insn *call)
+static struct data_value result_of(struct trace *trace, u64 addr, const struct mem_insn *call)
 {
-	struct data_dwarf *dwarf = function->locals.dwarf;
+	struct data_dwarf *dwarf = trace->function->locals.dwarf;
+	struct data_value result, object;
 	Dwarf_Die callee;
 
-	return pointer_to(call->flow == MEM_FLOW_JUMP &&
-			  data_dwarf__function_at(dwarf, addr + call->target, &callee) ?
-			  data_dwarf__type_of(dwarf, &callee) : NULL, key_of(addr, MEM_REG_NONE));
+	if (call->flow != MEM_FLOW_JUMP ||
+	    !data_dwarf__function_at(dwarf, addr + call->target, &callee))
+		return data_value__unknown(key_of(addr, CALL_RESULT));
+
+	result = pointer_to(data_dwarf__type_of(dwarf, &callee), key_of(addr, CALL_RESULT));
+	if (trace->owners && result.pointer.type && data_owners__is_accessor(&callee)) {
+		object = value_before(trace, addr, trace->function->text.arch->first_arg_reg);
+		data_owners__call(trace->owners, &object, &callee, &result);
+	}
+	return result;
 }
 
 /* Fails if the instruction at @addr leaves @reg as it is. */
@@ -288,7 +319,7 @@ static bool value_made(struct trace *trace, u64 addr, u8 reg, struct data_value 
 		return true;
 
 	if (insn.is_call && reg == function->text.arch->result_reg)
-		*value = result_of(function, addr, &insn);
+		*value = result_of(trace, addr, &insn);
 	else if (insn.effect.to == reg && is_sum(&insn.effect))
 		*value = sum_of(trace, addr, &insn);
 	return insn.is_call ? !(function->kept_regs & BIT_ULL(reg)) :
@@ -371,6 +402,8 @@ static struct data_value value_before(struct trace *trace, u64 addr, u8 reg)
 {
 	struct data_value declared = data_value__unknown(0), made = declared;
 	struct function *function = trace->function;
+	const struct data_type *local_type = NULL;
+	const char *local = NULL;
 	struct mem_insn insn;
 
 	trace->depth++;
@@ -379,8 +412,16 @@ static struct data_value value_before(struct trace *trace, u64 addr, u8 reg)
 
 		for (size_t i = 0; data_locals__next_pointer(&function->locals, &i, addr,
 							     dwarf_reg(function, reg),
-							     &variable.pointer);)
+							     &variable.pointer);) {
+			const char *name = trace->owners ?
+					   data_locals__pointer_name(&function->locals, i) : NULL;
+
 			declared = data_value__best(declared, variable);
+			if (name) {
+				local = name;
+				local_type = variable.pointer.type;
+			}
+		}
 
 		if (is_join(function, addr)) {
 			made = value_at_join(trace, addr, reg);
@@ -393,6 +434,12 @@ static struct data_value value_before(struct trace *trace, u64 addr, u8 reg)
 			break;
 	}
 	trace->depth--;
+
+	/* A pointer that a loop moves on keeps the owner that it had before the loop. */
+	if (trace->owners && made.loop && declared.pointer.type && !declared.pointer.type->is_user)
+		return made;
+	if (local && is_fresh(&made))
+		data_owners__local(trace->owners, local, local_type, &made);
 	return data_value__best(declared, made);
 }
 
@@ -438,8 +485,23 @@ static struct function *findnew_function(struct data_pointers *pointers,
 	function->graph = graph;
 	function->text = text;
 	function->kept_regs = die_get_language(&die) == DATA_GO ? 0 : text.arch->kept_regs;
-	data_locals__init(&function->locals, dwarf, &die);
+	data_locals__init(&function->locals, dwarf, &die,
+			  dwarf_reg(function, text.arch->stack_reg));
 	return function;
+}
+
+/* An owner names what would have no name otherwise, and must not be at odds with its type. */
+static void find_owner(struct trace *trace, u64 addr, const struct mem_insn *insn,
+		       struct data_typing *typing)
+{
+	struct data_value value = address_of(trace, addr, insn);
+	struct data_typing owned;
+
+	if (data_value__typing(&value, &owned) && owned.owner && !data_typing__is_users(&owned) &&
+	    (!typing->type || typing->is_rough ||
+	     data_type__contains(owned.type, owned.offset, typing->type, typing->offset) ||
+	     data_type__contains(typing->type, typing->offset, owned.type, owned.offset)))
+		*typing = owned;
 }
 
 int data_pointers__operand(struct data_pointers *pointers, const struct mem_graph *graph, u64 addr,
@@ -463,6 +525,11 @@ int data_pointers__operand(struct data_pointers *pointers, const struct mem_grap
 	value = address_of(trace, addr, &insn);
 	if (!data_value__typing(&value, typing))
 		typing->type = NULL;
+
+	if (!typing->type || (!typing->variable && !data_typing__is_users(typing))) {
+		*trace = (struct trace) { function, .owners = &pointers->owners };
+		find_owner(trace, addr, &insn, typing);
+	}
 	free(trace);
 	return insn.size;
 }
@@ -517,14 +584,28 @@ static const struct data_type *use_of(struct trace *trace, u64 addr, const struc
 	return larger(type, data_type__pointee(data_type__scalar_at(typing.type, typing.offset)));
 }
 
-const struct data_type *data_pointers__result(struct data_pointers *pointers,
-					      const struct mem_graph *graph, u64 addr)
+/* The owner that the instruction stores one of @regs in, or NULL. */
+static const struct data_owner *given_to(struct data_pointers *pointers, struct trace *trace,
+					 u64 addr, const struct mem_insn *insn, u64 regs)
+{
+	struct data_value slot, value;
+
+	if (insn->stored_reg == MEM_REG_NONE || !(regs & BIT_ULL(insn->stored_reg)))
+		return NULL;
+
+	slot = address_of(trace, addr, insn);
+	return data_owners__load(&pointers->owners, &slot, &value) ? value.pointer.owner : NULL;
+}
+
+void data_pointers__result(struct data_pointers *pointers, const struct mem_graph *graph, u64 addr,
+			   struct data_typing *typing)
 {
 	struct function *function = findnew_function(pointers, graph, addr);
 	struct trace *trace = function ? zalloc(sizeof(*trace)) : NULL;
 	u64 regs = trace ? BIT_ULL(graph->text.arch->result_reg) : 0;
-	const struct data_type *type = NULL;
 	struct mem_insn insn;
+
+	*typing = (struct data_typing) { .type = NULL };
 
 	/* A check for NULL mostly branches away if it is, so this goes straight on. */
 	addr++;
@@ -534,7 +615,8 @@ const struct data_type *data_pointers__result(struct data_pointers *pointers,
 			break;
 
 		trace->function = function;
-		type = larger(type, use_of(trace, addr, &insn, regs));
+		typing->type = larger(typing->type, use_of(trace, addr, &insn, regs));
+		typing->owner = typing->owner ?: given_to(pointers, trace, addr, &insn, regs);
 		if (insn.flow > MEM_FLOW_BRANCH && !insn.is_call)
 			break;
 
@@ -544,7 +626,6 @@ const struct data_type *data_pointers__result(struct data_pointers *pointers,
 			regs &= insn.is_call ? function->kept_regs : ~(u64)insn.regs_written;
 	}
 	free(trace);
-	return type;
 }
 
 void data_pointers__exit(struct data_pointers *pointers)
@@ -557,4 +638,5 @@ void data_pointers__exit(struct data_pointers *pointers)
 		data_locals__exit(&function->locals);
 	}
 	u64_table__free_values(&pointers->functions);
+	data_owners__exit(&pointers->owners);
 }

@@ -7,6 +7,7 @@
 #ifndef __PERF_DATA_DWARF_POINTERS_H
 #define __PERF_DATA_DWARF_POINTERS_H
 
+#include "data/dwarf/owners.h"
 #include "data/typing.h"
 #include "u64-table.h"
 
@@ -17,10 +18,12 @@ struct mem_graph;
  * struct data_pointers - The functions of one file that have been looked at
  * @image: the file, which has DWARF. The rest starts as zeroes.
  * @functions: by their code and its graph
+ * @owners: those that its typings have
  */
 struct data_pointers {
 	struct data_image	*image;
 	struct u64_table	 functions;
+	struct data_owners	 owners;
 };
 
 /*
@@ -29,9 +32,9 @@ struct data_pointers {
  */
 int data_pointers__operand(struct data_pointers *pointers, const struct mem_graph *graph, u64 addr,
 			   struct data_typing *typing);
-/* What the result of the call whose last byte is at @addr is taken to point to, or NULL. */
-const struct data_type *data_pointers__result(struct data_pointers *pointers,
-					      const struct mem_graph *graph, u64 addr);
+/* What the result of the call whose last byte is at @addr is taken for, and who is given it. */
+void data_pointers__result(struct data_pointers *pointers, const struct mem_graph *graph, u64 addr,
+			   struct data_typing *typing);
 void data_pointers__exit(struct data_pointers *pointers);
 
 #endif /* __PERF_DATA_DWARF_POINTERS_H */

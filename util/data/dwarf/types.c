@@ -5,6 +5,7 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
+#include <linux/zalloc.h>
 
 #include "data/dwarf/internal.h"
 #include "data/system.h"
@@ -20,6 +21,14 @@ struct dwarf_type {
 	Dwarf_Die		 die;
 	bool			 is_complete;
 	bool			 is_empty;
+	bool			 is_rusts;
+};
+
+static const char * const rust_crates[] = { "core", "alloc", "std", "hashbrown" };
+
+struct crate_ranges {
+	Dwarf_Off	start[ARRAY_SIZE(rust_crates)];
+	Dwarf_Off	end[ARRAY_SIZE(rust_crates)];
 };
 
 static struct dwarf_type *findnew_type(struct data_dwarf *dwarf, Dwarf_Die *die, int depth);
@@ -48,6 +57,93 @@ void data_type__release(void *item)
 	struct dwarf_type *own = item;
 
 	free(own->type.members);
+}
+
+static struct dwarf_type *type__copy(const struct dwarf_type *real)
+{
+	struct dwarf_type *own = id_pool__new(&real->dwarf->types, sizeof(*own));
+
+	if (!own)
+		return NULL;
+
+	*own = *real;
+	own->type.members = real->type.nr_members ?
+			    memdup(real->type.members,
+				   real->type.nr_members * sizeof(*real->type.members)) : NULL;
+	own->type.nr_members = own->type.members ? real->type.nr_members : 0;
+	return own;
+}
+
+bool die_is_users(Dwarf_Die *die)
+{
+	const char *file = die_get_file(die, DW_AT_decl_file);
+
+	/* Go names no file for a variable. */
+	return !dwarf_hasattr_integrate(die, DW_AT_artificial) &&
+	       (file ? !data_system__has_source(file) : die_get_language(die) == DATA_GO);
+}
+
+static void find_crates(Dwarf_Die *unit, struct crate_ranges *ranges)
+{
+	Dwarf_Die die, next;
+
+	for (int end = dwarf_child(unit, &die); !end; die = next) {
+		const char *name = dwarf_tag(&die) == DW_TAG_namespace ? dwarf_diename(&die) : NULL;
+
+		end = dwarf_siblingof(&die, &next);
+		for (size_t i = 0; name && i < ARRAY_SIZE(rust_crates); i++) {
+			if (strcmp(name, rust_crates[i]))
+				continue;
+
+			ranges->start[i] = dwarf_dieoffset(&die);
+			ranges->end[i] = end ? (Dwarf_Off)-1 : dwarf_dieoffset(&next);
+		}
+	}
+}
+
+/* rustc does not say where a type is declared, but it puts each into its crate's namespace. */
+static bool is_in_rust_crate(struct data_dwarf *dwarf, Dwarf_Die *die)
+{
+	struct crate_ranges *ranges = u64_table__get_ptr(&dwarf->crates, ptr_key(die->cu));
+	Dwarf_Off offset = dwarf_dieoffset(die);
+	Dwarf_Die unit;
+
+	if (!ranges) {
+		ranges = zalloc(sizeof(*ranges));
+		if (!ranges || u64_table__set_ptr(&dwarf->crates, ptr_key(die->cu), ranges)) {
+			free(ranges);
+			return false;
+		}
+		if (dwarf_diecu(die, &unit, NULL, NULL))
+			find_crates(&unit, ranges);
+	}
+
+	for (size_t i = 0; i < ARRAY_SIZE(rust_crates); i++) {
+		if (offset >= ranges->start[i] && offset < ranges->end[i])
+			return true;
+	}
+	return false;
+}
+
+/* The source spells out nothing inside Rust's own types, but the counts need to be told apart. */
+static void hide_in_rust(struct dwarf_type *owner, struct data_member *member,
+			 const struct dwarf_type *type)
+{
+	const char *name = owner->type.name ?: "";
+	struct dwarf_type *count;
+
+	if ((!strstarts(name, "ArcInner<") && !strstarts(name, "RcInner<") &&
+	     !strstarts(name, "RcBox<")) ||
+	    (strcmp(member->name, "strong") && strcmp(member->name, "weak"))) {
+		member->name = NULL;
+		return;
+	}
+
+	count = type__copy(type);
+	if (count) {
+		count->type.role = DATA_REFCOUNT;
+		member->type = &count->type;
+	}
 }
 
 static bool is_big_endian(struct data_dwarf *dwarf)
@@ -104,9 +200,9 @@ static bool read_member(struct dwarf_type *owner, Dwarf_Die *die, struct data_me
 	};
 	if (bits)
 		place_bits(owner->dwarf, die, member);
-	if (member->name && (data_member__is_hidden(member->name) ||
-			     (owner->type.language == DATA_RUST && !owner->type.is_user &&
-			      !strcmp(member->name, "value"))))
+	if (member->name && owner->is_rusts)
+		hide_in_rust(owner, member, type);
+	else if (member->name && data_member__is_hidden(member->name))
 		member->name = NULL;
 	return true;
 }
@@ -148,6 +244,23 @@ static void read_members(struct dwarf_type *own, int depth)
 	}
 }
 
+static bool is_closure(const struct data_type *type, Dwarf_Die *die)
+{
+	Dwarf_Die child;
+
+	if (type->name)
+		return strstarts(type->name, "{closure_env") || strstarts(type->name, "<lambda");
+	if (type->language != DATA_CXX)
+		return false;
+
+	/* clang leaves out the call operator, but makes it a class where gcc makes it a struct. */
+	for (int end = dwarf_child(die, &child); !end; end = dwarf_siblingof(&child, &child)) {
+		if (strstarts(dwarf_diename(&child) ?: "", "operator()"))
+			return true;
+	}
+	return dwarf_tag(die) == DW_TAG_class_type;
+}
+
 static struct dwarf_type *read_struct(struct data_dwarf *dwarf, Dwarf_Die *die, int depth)
 {
 	struct dwarf_type *own = type__new(dwarf, die, dwarf_tag(die) == DW_TAG_union_type ?
@@ -160,7 +273,12 @@ static struct dwarf_type *read_struct(struct data_dwarf *dwarf, Dwarf_Die *die, 
 	own->type.name = dwarf_diename(die);
 	own->type.file = die_get_file(die, DW_AT_decl_file);
 	dwarf_decl_line(die, &own->type.line);
-	own->type.is_user = !dwarf->is_system && !data_system__has_type(&own->type);
+	own->is_rusts = own->type.language == DATA_RUST &&
+			(is_in_rust_crate(dwarf, die) || strstarts(own->type.name ?: "", "&") ||
+			 strstarts(own->type.name ?: "", "alloc::"));
+	own->type.is_user = !dwarf->is_system && !own->is_rusts &&
+			    !data_system__has_type(&own->type);
+	own->type.is_closure = is_closure(&own->type, die);
 	die_get_number(die, DW_AT_byte_size, &own->type.size);
 	read_members(own, depth);
 	return own;
@@ -246,15 +364,10 @@ static struct dwarf_type *read_typedef(struct data_dwarf *dwarf, Dwarf_Die *die,
 		      (alias.role == DATA_PLAIN || alias.role == real->type.role)))
 		return real;
 
-	own = type__new(dwarf, die, real->type.shape);
+	own = type__copy(real);
 	if (!own)
 		return NULL;
 
-	*own = *real;
-	own->type.members = real->type.nr_members ?
-			    memdup(real->type.members,
-				   real->type.nr_members * sizeof(*real->type.members)) : NULL;
-	own->type.nr_members = own->type.members ? real->type.nr_members : 0;
 	own->type.role = alias.role ?: real->type.role;
 	if (alias.name && (alias.role || !real->type.name))
 		own->type.name = alias.name;
@@ -348,6 +461,18 @@ const struct data_type *data_type__pointee(const struct data_type *pointer)
 
 	own = container_of(pointer, struct dwarf_type, type);
 	return data_dwarf__type_of(own->dwarf, &own->die);
+}
+
+const struct data_type *data_type__argument(const struct data_type *type)
+{
+	struct dwarf_type *own = container_of(type, struct dwarf_type, type);
+	Dwarf_Die die;
+
+	for (int end = dwarf_child(&own->die, &die); !end; end = dwarf_siblingof(&die, &die)) {
+		if (dwarf_tag(&die) == DW_TAG_template_type_parameter)
+			return data_dwarf__type_of(own->dwarf, &die);
+	}
+	return NULL;
 }
 
 const struct data_type *data_dwarf__common_block(struct data_dwarf *dwarf, Dwarf_Die *block)

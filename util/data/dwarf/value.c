@@ -71,6 +71,8 @@ struct data_value data_value__either(struct data_value a, struct data_value b)
 			  (b.is_stepped || b.loop || !b.stride);
 	if (!a.loop && !b.loop && a.pointer.variable != b.pointer.variable)
 		both.pointer.variable = NULL;
+	if (!a.loop && !b.loop && a.pointer.owner != b.pointer.owner)
+		both.pointer.owner = NULL;
 	both.stride = gcd(gcd(a.stride, b.stride), apart);
 	if (!both.pointer.type && !a.loop && !b.loop && both.stride)
 		both.pointer.offset %= both.stride;
@@ -81,6 +83,7 @@ struct data_value data_value__either(struct data_value a, struct data_value b)
 struct data_value data_value__best(struct data_value a, struct data_value b)
 {
 	struct data_typing near, far;
+	struct data_field field;
 
 	if (!a.pointer.type || !b.pointer.type)
 		return a.pointer.type ? a : b;
@@ -89,10 +92,39 @@ struct data_value data_value__best(struct data_value a, struct data_value b)
 	if (!data_value__typing(&a, &near))
 		return b;
 
+	/* Only the user's own struct says more than an owner does. */
+	if (!near.owner != !far.owner && !data_typing__is_users(near.owner ? &far : &near))
+		return near.owner ? a : b;
+
 	/* A byte array that holds a struct, or a cast, is no outer type of it. */
 	if (data_type__contains(far.type, far.offset, near.type, near.offset))
 		return far.is_rough && near.type->is_user ? a : b;
-	return far.type->is_user && !near.type->is_user && !near.type->nr_members ? b : a;
+	if (near.type->is_user || near.type->nr_members)
+		return a;
+
+	/* A scalar is then only a way to touch a struct of the user's, a lock or a count. */
+	data_type__field(far.type, far.offset, &field);
+	return far.type->is_user || field.role != DATA_PLAIN ? b : a;
+}
+
+/* The source indexes an owner, so any number of whole elements may be added to it. */
+static bool element_typing(const struct data_value *value, struct data_typing *typing)
+{
+	const struct data_pointer *pointer = &value->pointer;
+	s64 size = pointer->type->size;
+
+	if (!pointer->owner || pointer->owner->hold == DATA_HOLDS_ONE || value->stride % size ||
+	    (!value->stride && pointer->offset < 0))
+		return false;
+
+	*typing = (struct data_typing) {
+		.type		= pointer->type,
+		.owner		= pointer->owner,
+		.offset		= (pointer->offset % size + size) % size,
+		.has_index	= !value->stride,
+		.index		= value->stride ? 0 : pointer->offset / size,
+	};
+	return true;
 }
 
 bool data_value__typing(const struct data_value *value, struct data_typing *typing)
@@ -102,7 +134,13 @@ bool data_value__typing(const struct data_value *value, struct data_typing *typi
 	struct data_field field;
 	bool is_endless;
 
-	if (!type || value->loop || !is_tame(value) || type->size <= 1 || !is_small(type->size))
+	if (!type || value->loop || !is_tame(value) || !type->size || !is_small(type->size))
+		return false;
+	if (element_typing(value, typing))
+		return true;
+
+	/* A pointer to bytes can point into anything, where a reference means that one byte. */
+	if (type->size == 1 && (!value->pointer.owner || stride))
 		return false;
 
 	/*
@@ -113,7 +151,7 @@ bool data_value__typing(const struct data_value *value, struct data_typing *typi
 	is_endless = data_type__is_endless(type);
 	stride = gcd(stride, 0);
 	if (stride && !(stride % (s64)type->size) && !value->pointer.variable && !is_endless &&
-	    offset < stride &&
+	    !value->pointer.owner && offset < stride &&
 	    (value->is_stepped ? offset >= -stride : offset >= 0 && stride == (s64)type->size)) {
 		offset = (offset % (s64)type->size + type->size) % type->size;
 		stride = 0;
@@ -122,6 +160,7 @@ bool data_value__typing(const struct data_value *value, struct data_typing *typi
 		return false;
 
 	*typing = (struct data_typing) { type, value->pointer.variable, .offset = offset };
+	typing->owner = value->pointer.owner;
 	typing->is_rough = stride;
 	data_type__field(type, offset, &field);
 	for (int i = 1; stride && i < field.nr_steps; i++) {
