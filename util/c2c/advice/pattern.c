@@ -173,7 +173,7 @@ static void tell_elements(const struct case_file *c)
 		paragraph__addf(p, "at any moment each thread");
 
 	if (!item->name || !typing->type ||
-	    !(typing->variable || typing->has_index || typing->type->is_user)) {
+	    !(typing->variable || typing->owner || typing->has_index || typing->type->is_user)) {
 		paragraph__addf(p, " writes its own bytes of this line");
 		paragraph__addf(remedy(c, "pad_elements"),
 				"Give each thread's data a line of its own: pad or align it to %u bytes, with %s.",

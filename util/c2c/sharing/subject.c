@@ -35,7 +35,8 @@ static const char *field_of(const struct c2c_access *access)
 static char *name_of(const struct c2c_group *group, const struct c2c_access *access)
 {
 	const char *object = data_object__name(access->data.object) ?: C2C_UNNAMED;
-	const char *what = access->typing.variable ?: group->type;
+	const char *what = access->typing.owner ? access->typing.owner->name :
+			   access->typing.variable ?: group->type;
 	char *name;
 
 	if (access->data.object->kind == DATA_VARIABLE || !what)
