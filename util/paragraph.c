@@ -25,6 +25,13 @@ void paragraph__addf(struct paragraph *p, const char *fmt, ...)
 		free(piece);
 }
 
+void paragraph__append(struct paragraph *p, const struct paragraph *other)
+{
+	if (other->text.len)
+		paragraph__addf(p, "%s%s", p->text.len ? " " : "", other->text.buf);
+	p->err = p->err ?: other->err;
+}
+
 /* Up to the last space that fits. A longer word is split, but not within a character. */
 static size_t line_length(const char *text, size_t room)
 {

@@ -23,6 +23,8 @@ struct paragraph {
 };
 
 void paragraph__addf(struct paragraph *p, const char *fmt, ...) __printf(2, 3);
+/* Adds the sentences of @other, after a space if both have any. */
+void paragraph__append(struct paragraph *p, const struct paragraph *other);
 /* Prints it and starts anew. Lines after the first are indented by @hang more. */
 void paragraph__print(struct paragraph *p, int indent, int hang);
 /* Returns 0, or -ENOMEM if some text was lost. */

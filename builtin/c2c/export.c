@@ -311,35 +311,42 @@ static void json_user_time(struct json *json, const struct mem_user_time *time)
 	json__close(json, '}');
 }
 
-static void json_paragraph(struct json *json, struct paragraph *p)
+static void json_gap_text(struct json *json, const char *key, const struct mem_gap *gap,
+			  struct paragraph *p)
 {
-	if (p->text.len)
-		json__text(json, NULL, p->text.buf);
+	mem_gap__describe(gap, p);
+	json__text(json, key, p->text.len ? p->text.buf : NULL);
 	p->text.len = 0;
 }
 
-static int json_warnings(struct json *json, const struct c2c_report *report)
+static int json_gaps(struct json *json, struct c2c_report *report)
 {
-	const struct c2c_session *session = &report->session;
-	struct paragraph p = { .err = 0 };
+	static const struct {
+		const char	*key;
+		unsigned int	 flag;
+	} lists[] = { { "warnings", MEM_GAP_WARNING }, { "notes", MEM_GAP_NOTE } };
+	int err = c2c_session__find_name_gaps(&report->session, &report->model);
+	struct paragraph p = { .err = err };
+	const struct id_pool *gaps = &report->session.rec.gaps.all;
+	const struct mem_gap *gap;
 
-	json__open(json, "warnings", '[');
-	mem_user_time__describe(&session->rec.user_time, &p);
-	json_paragraph(json, &p);
-	c2c_session__describe_gap(session, &p);
-	json_paragraph(json, &p);
-	if (mem_recording__is_timer(&session->rec))
-		mem_timer__describe_remedy(&session->rec, &p);
-	json_paragraph(json, &p);
-	mem_jit__describe_gaps(&session->rec, &p);
-	json_paragraph(json, &p);
-	json__close(json, ']');
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
+		json__open(json, lists[i].key, '[');
+		id_pool__for_each(gaps, gap) {
+			if (gap->kind->flags & lists[i].flag)
+				json_gap_text(json, NULL, gap, &p);
+		}
+		json__close(json, ']');
+	}
 
-	json__open(json, "notes", '[');
-	mem_recording__describe_left_out(&session->rec, &p);
-	json_paragraph(json, &p);
-	c2c_session__describe_names(session, &report->model, &p);
-	json_paragraph(json, &p);
+	json__open(json, "gaps", '[');
+	id_pool__for_each(gaps, gap) {
+		json__open(json, NULL, '{');
+		json__text(json, "code", gap->kind->key);
+		json__real(json, "percent", gap->percent);
+		json_gap_text(json, "text", gap, &p);
+		json__close(json, '}');
+	}
 	json__close(json, ']');
 	return paragraph__exit(&p);
 }
@@ -369,7 +376,7 @@ int c2c_json__report(struct c2c_json *out, struct c2c_report *report)
 	for (size_t i = 0; !err && i < min(model->ranking.nr, out->max_groups); i++)
 		err = json_group(out, report, &model->groups[i]);
 	json__close(json, ']');
-	return err ?: json_warnings(json, report);
+	return err ?: json_gaps(json, report);
 }
 
 int c2c_report__print_json(struct c2c_report *report)

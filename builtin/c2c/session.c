@@ -1,27 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <elf.h>
 #include <errno.h>
-#include <inttypes.h>
 #include <stdint.h>
 
-#include "builtin/c2c/coverage.h"
 #include "builtin/c2c/display.h"
 #include "builtin/c2c/session.h"
 #include "ui/ui.h"
 #include "util/cacheline.h"
 #include "util/debug.h"
-#include "util/intlist.h"
-#include "util/mem/header/sections.h"
-#include "util/mem/timer.h"
-#include "util/paragraph.h"
 #include "util/session.h"
 #include "util/sort.h"
 #include "util/stdio-progress.h"
 #include "util/symbol.h"
 
 #define MIN_LINE_SHARE 0.001
-/* Only so many groups are reason enough to record again. */
-#define TOP_GROUPS 3
 
 static struct c2c_limits limits_for(const struct c2c_request *request,
 				    const struct c2c_display *display)
@@ -76,7 +68,7 @@ static int add_fault(struct mem_recording *rec, struct perf_sample *sample)
 }
 
 /* Without any loads there is no telling, and nothing to choose between. */
-static bool lacks_snoop(const struct c2c_session *session)
+bool c2c_session__lacks_snoop(const struct c2c_session *session)
 {
 	return session->display->needs_snoop && session->log.totals.load &&
 	       !(mem_recording__tells(&session->rec) & MEM_TELLS_SNOOP);
@@ -115,7 +107,7 @@ int c2c_session__read(struct c2c_session *session)
 	if (err)
 		return err;
 
-	if (!session->request->display && lacks_snoop(session))
+	if (!session->request->display && c2c_session__lacks_snoop(session))
 		session->display = c2c_display__find("shared");
 	session->limits = limits_for(session->request, session->display);
 
@@ -125,6 +117,7 @@ int c2c_session__read(struct c2c_session *session)
 	/* A timer's verdicts rest on it in any mode. */
 	if (!err && (session->display->needs_shared || mem_recording__is_timer(&session->rec)))
 		err = c2c_crossings__mark(&session->log, &session->lines, &session->sight);
+	err = err ?: c2c_session__find_gaps(session);
 	if (err)
 		pr_err("Not enough memory for the report\n");
 	return err;
@@ -141,112 +134,6 @@ struct c2c_model_options c2c_session__model(struct c2c_session *session,
 		.limits	= session->limits,
 		.faults	= &session->faults,
 	};
-}
-
-/* Whether only the samples of one CPU or thread are left, which no other can be seen beside. */
-static bool is_filtered_to_one(const struct mem_recording *rec)
-{
-	return (rec->filter.cpu_list && bitmap_weight(rec->cpus, MEM_MAX_CPUS) == 1) ||
-	       (symbol_conf.tid_list && intlist__nr_entries(symbol_conf.tid_list) == 1);
-}
-
-void c2c_session__describe_gap(const struct c2c_session *session, struct paragraph *p)
-{
-	static const char * const blind[] = {
-		[C2C_SIGHT_NO_CPU] =
-			"The samples lack their CPU or time, so sharing cannot be seen. Record with 'perf c2c record', or add --sample-cpu.",
-		[C2C_SIGHT_ONE_CPU] =
-			"The threads mostly took turns on one CPU, which hides sharing. Record with two or more CPUs free.",
-		[C2C_SIGHT_TOO_SLOW] =
-			"The samples are too far apart to show sharing. Record at 200 Hz or more.",
-	};
-	const struct perf_header *header = &session->rec.session->header;
-	const struct c2c_stats *totals = &session->log.totals;
-
-	if (session->rec.nr_samples && !totals->nr_entries)
-		paragraph__addf(p, "The filters match none of the %" PRIu64 " samples.",
-				session->rec.nr_samples);
-	else if (session->display->needs_shared && is_filtered_to_one(&session->rec))
-		paragraph__addf(p, "The filters leave one CPU or thread, and sharing takes two.");
-	else if (lacks_snoop(session) && (mem_header__is_bad(header, HEADER_CPUID) ||
-					  mem_header__is_bad(header, HEADER_EVENT_DESC)))
-		paragraph__addf(p, "This CPU may not report HITMs or peer snoops. Use -d shared.");
-	else if (lacks_snoop(session))
-		paragraph__addf(p, "This CPU cannot report HITMs or peer snoops. Use -d shared.");
-	else if (session->sight != C2C_SIGHT_CLEAR)
-		paragraph__addf(p, "%s", blind[session->sight]);
-	else if (session->display->unit == C2C_CYCLES && totals->load && !totals->time)
-		paragraph__addf(p, "The loads have no latency. Record with 'perf c2c record'.");
-}
-
-static bool is_on_heap(const struct c2c_group *group)
-{
-	struct data_object *object = group->main ? group->main->data.object : NULL;
-
-	/* Such programs do not get their objects from malloc(). */
-	if (!object || mem_region__is_generated(group->main->site->function->region) ||
-	    (group->main->typing.type && group->main->typing.type->language == DATA_GO))
-		return false;
-
-	return object->pid >= 0 && !group->main->data.program &&
-	       (object->kind >= DATA_ANONYMOUS || !strcmp(data_object__name(object), "[heap]"));
-}
-
-void c2c_session__describe_names(const struct c2c_session *session, const struct c2c_model *model,
-				 struct paragraph *p)
-{
-	const struct c2c_group_by *by = model->grouping.by;
-	size_t nr = model->groups && by->object == c2c_groups__data ? model->ranking.nr : 0;
-
-	data_files__describe_gaps(&model->grouping.names.files, p);
-	for (size_t i = 0; i < min_t(size_t, nr, TOP_GROUPS) && !session->rec.heap.recorded; i++) {
-		if (is_on_heap(&model->groups[i])) {
-			paragraph__addf(p, "%sTo learn where data on the heap was allocated,",
-					p->text.len ? " " : "");
-			paragraph__addf(p, " record with --heap.");
-			break;
-		}
-	}
-}
-
-static bool has_address(const struct c2c_session *session)
-{
-	const struct c2c_stats *totals = &session->log.totals;
-
-	return totals->load > totals->ld_noadrs || totals->store > totals->st_noadrs;
-}
-
-void c2c_session__advise(const struct c2c_session *session, const struct c2c_model *model, FILE *fp)
-{
-	const struct c2c_stats *totals = &session->log.totals;
-	struct paragraph p = { .fp = fp };
-
-	c2c_session__describe_gap(session, &p);
-	if (!p.text.len && !model->ranking.nr && session->display->needs_shared)
-		mem_timer__describe_unseen(&session->rec, &p);
-
-	if (p.text.len || model->ranking.nr || mem_timer__hides_atomics(&session->rec)) {
-		/* There is nothing to add. */
-	} else if (mem_user_time__is_missed(&session->rec.user_time)) {
-		paragraph__addf(&p,
-				"Nothing to list, but too little was sampled to rule anything out.");
-	} else if ((session->display->needs_shared || mem_recording__is_timer(&session->rec)) &&
-		   !has_address(session)) {
-		paragraph__addf(&p, "Nothing to list: no sample has an address.");
-	} else if (mem_recording__is_timer(&session->rec) && mem_jit__has_gaps(&session->rec)) {
-		paragraph__addf(&p, "Nothing to list in the code that is known.");
-	} else if (session->display->needs_shared) {
-		paragraph__addf(&p, "Nothing to list: in %" PRIu64 " samples, no line is",
-				totals->nr_entries);
-		paragraph__addf(&p, " written while two CPUs use it. Try -d time.");
-	} else {
-		c2c_explain_empty(session->display, totals, fp);
-	}
-	paragraph__print(&p, 0, 2);
-
-	c2c_session__describe_names(session, model, &p);
-	paragraph__print(&p, 0, 2);
-	paragraph__exit(&p);
 }
 
 void c2c_session__exit(struct c2c_session *session)

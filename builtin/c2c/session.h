@@ -68,13 +68,26 @@ void c2c_session__exit(struct c2c_session *session);
 struct c2c_model_options c2c_session__model(struct c2c_session *session,
 					    const struct c2c_group_by *by);
 
-/* Adds why the recording cannot show what the mode ranks by, if that is so. */
-void c2c_session__describe_gap(const struct c2c_session *session, struct paragraph *p);
-/* Adds how to get the names that @model lacks. */
-void c2c_session__describe_names(const struct c2c_session *session, const struct c2c_model *model,
+/* Whether the mode ranks by HITMs or peer snoops, which the CPU does not report. */
+bool c2c_session__lacks_snoop(const struct c2c_session *session);
+
+/*
+ * These two add to the recording's gaps, and return 0 or -ENOMEM. The first is for when the mode
+ * and the sight are settled. Files are opened as names are asked for, so the second is for after
+ * the output, and replaces what an earlier call has found.
+ */
+int c2c_session__find_gaps(struct c2c_session *session);
+int c2c_session__find_name_gaps(struct c2c_session *session, const struct c2c_model *model);
+
+/*
+ * Adds in which share of the recording sharing could not be judged, and what to do about the
+ * largest gap. It adds nothing if that share is small, and a space first if @p has any text.
+ */
+void c2c_session__describe_unjudged(const struct c2c_session *session, struct paragraph *p);
+/* If @model lists nothing, and no gap that is told says why, adds that and what to try. */
+void c2c_session__describe_empty(const struct c2c_session *session, const struct c2c_model *model,
 				 struct paragraph *p);
-/* For after the output: those two, and what to try if @model lists nothing. */
-void c2c_session__advise(const struct c2c_session *session, const struct c2c_model *model,
-			 FILE *fp);
+/* For after the output: prints that, and the gaps that mem_recording__conclude() does not. */
+void c2c_session__advise(struct c2c_session *session, const struct c2c_model *model, FILE *fp);
 
 #endif /* __PERF_BUILTIN_C2C_SESSION_H */

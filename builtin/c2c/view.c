@@ -7,7 +7,6 @@
 
 #include "builtin/c2c/conflicts.h"
 #include "builtin/c2c/display.h"
-#include "builtin/c2c/html/transcript.h"
 #include "builtin/c2c/numa.h"
 #include "builtin/c2c/view.h"
 #include "builtin/mem/options.h"
@@ -62,8 +61,8 @@ static void ask_for_placements(struct c2c_model_options *options, const struct c
 		options->by = &c2c_by_piece;
 }
 
-static struct c2c_report *read_report(const char *path, const struct c2c_request *request,
-				      const struct c2c_view *view, bool with_groups)
+struct c2c_report *c2c_report__new(const char *path, const struct c2c_request *request,
+				   const struct c2c_view *view, bool with_groups)
 {
 	struct c2c_report *report = zalloc(sizeof(*report));
 	struct c2c_model_options options;
@@ -101,24 +100,6 @@ fail:
 	return NULL;
 }
 
-struct c2c_report *c2c_report__new(const char *path, const struct c2c_request *request,
-				   const struct c2c_view *view, bool with_groups)
-{
-	struct c2c_report *report;
-	char *transcript;
-
-	if (view->format == C2C_FORMAT_HTML)
-		c2c_transcript__start();
-	report = read_report(path, request, view, with_groups);
-	transcript = c2c_transcript__stop();
-
-	if (report)
-		report->transcript = transcript;
-	else
-		free(transcript);
-	return report;
-}
-
 void c2c_report__delete(struct c2c_report *report)
 {
 	if (!report)
@@ -126,7 +107,6 @@ void c2c_report__delete(struct c2c_report *report)
 
 	c2c_model__exit(&report->model);
 	c2c_session__exit(&report->session);
-	free(report->transcript);
 	free(report);
 }
 

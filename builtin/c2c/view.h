@@ -58,7 +58,6 @@ int c2c_parse_group_by(const struct option *opt, const char *arg, int unset);
  * @path: its file, or "-"
  * @no_snippets: no source text is wanted
  * @with_groups: as asked for
- * @transcript: for a page, the warnings while it was read, or NULL
  */
 struct c2c_report {
 	struct c2c_session	session;
@@ -66,7 +65,6 @@ struct c2c_report {
 	const char		*path;
 	bool			no_snippets;
 	bool			with_groups;
-	char			*transcript;
 };
 
 /* Reads @path. Without @with_groups the model lists none. Returns NULL after a message. */

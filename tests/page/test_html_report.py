@@ -70,7 +70,9 @@ def test_latencies(page):
 
 
 def said(done):
-    return " ".join(done.err.replace("Warning:\n", "").split())
+    """Without perf's own count of lost chunks, as the share of lost samples tells more."""
+    return re.sub(r"Processed .* overload! ", "",
+                  " ".join(done.err.replace("Warning:\n", "").split()))
 
 
 def only_hits():
@@ -101,6 +103,25 @@ def test_all_of_stderr_is_on_the_page_of_a_real_recording(page, recordings):
     done = page.open("report", "-fi", recordings / "coffee-lake-loads-stores.data", "-d", "all")
     assert "No symbols for the recorded kernel" in done.err
     assert said(done) == " ".join(page.texts("header > p:not(.command)"))
+
+
+def test_the_headline_says_what_could_not_be_judged(page, counters):
+    rec = counting(counters)
+    rec.lost(len(rec.samples))
+    page.open("report", "-i", rec)
+    assert page.texts("h1")[0].endswith(
+        ". Sharing could not be judged in 50% of the recording. Record with a larger -m.")
+    page.open("report", "-i", rec, "-d", "all")
+    assert "judged" not in page.texts("h1")[0]
+
+
+def test_damage_is_on_the_page_even_with_v(page):
+    rec = on_heap(line_size=48)
+    rec.sample(HEAP, HITM, TEXT)
+    rec.sideband(11, rec.pack("3Q", 0, 0, 1), 100, 100)  # AUX data that was cut
+    page.open("report", "-i", rec, "-v")
+    text = " ".join(page.texts(".warning"))
+    assert "line size, 48," in text and "AUX data was lost: 1." in text
 
 
 def test_stats_alone_gives_no_advice_on_the_list(page, counters):

@@ -8,8 +8,8 @@
 #include "dso.h"
 #include "elf-image.h"
 #include "map.h"
+#include "mem/quality/gaps.h"
 #include "mem/resolver.h"
-#include "paragraph.h"
 #include "path.h"
 #include "symbol.h"
 #include "vdso.h"
@@ -79,46 +79,54 @@ static const char *file__name_for(const struct file *file, enum gap gap)
 	return file->gap == gap ? dso__long_name(file->dso) : NULL;
 }
 
-static bool add_list(const struct data_files *files, enum gap gap, const char *heading,
-		     struct paragraph *p)
+/* Returns the new gap, or NULL if no file has that fault. */
+static struct mem_gap *add_list(const struct data_files *files, enum gap why, const char *heading,
+				struct mem_gaps *gaps)
 {
+	struct mem_gap *gap = NULL;
 	const struct file *file;
 	size_t nr = 0;
 
 	id_pool__for_each(&files->all, file) {
-		const char *name = file__name_for(file, gap);
+		const char *name = file__name_for(file, why);
 
-		if (name && !nr)
-			paragraph__addf(p, "%s%s: ", p->text.len ? " " : "", heading);
+		if (name && !gap)
+			gap = mem_gaps__add(gaps, MEM_GAP_FILES, MEM_SHARE_UNKNOWN, "%s:", heading);
 		if (name && nr++ < MAX_LISTED)
-			paragraph__addf(p, "%s%s", nr > 1 ? ", " : "", name);
+			paragraph__addf(&gap->words, "%s %s", nr > 1 ? "," : "", name);
 	}
 	if (nr > MAX_LISTED)
-		paragraph__addf(p, " and %zu more", nr - MAX_LISTED);
-	if (nr)
-		paragraph__addf(p, ".");
-	return nr;
+		paragraph__addf(&gap->words, " and %zu more", nr - MAX_LISTED);
+	if (gap)
+		paragraph__addf(&gap->words, ".");
+	return gap;
 }
 
-void data_files__describe_gaps(const struct data_files *files, struct paragraph *p)
+void data_files__add_gaps(const struct data_files *files, struct mem_gaps *gaps)
 {
-	bool missing = add_list(files, GAP_MISSING, "No names from files that are missing", p);
+	struct mem_gap *gap;
 
-	if (add_list(files, GAP_OTHER_BUILD, "No names from files with another build ID", p) ||
-	    missing)
-		paragraph__addf(p,
-				" Put the recorded builds in a folder, and give --symfs DIR,flat.");
-	if (add_list(files, GAP_NO_SPLIT_DWARF, "No fields without the split DWARF in", p))
-		paragraph__addf(p, " Put it beside the program, or where the program says it is.");
+	/* The same step mends the first two, so it is told once. */
+	gap = add_list(files, GAP_MISSING, "No names from files that are missing", gaps);
+	gap = add_list(files, GAP_OTHER_BUILD, "No names from files with another build ID", gaps) ?:
+	      gap;
+	if (gap)
+		paragraph__addf(&gap->step,
+				"Put the recorded builds in a folder, and give --symfs DIR,flat.");
+
+	gap = add_list(files, GAP_NO_SPLIT_DWARF, "No fields without the split DWARF in", gaps);
+	if (gap)
+		paragraph__addf(&gap->step,
+				"Put it beside the program, or where the program says it is.");
 }
 
 void data_files__warn(const struct data_files *files)
 {
-	struct paragraph p = { .fp = stderr };
+	struct mem_gaps gaps = {};
 
-	data_files__describe_gaps(files, &p);
-	paragraph__print(&p, 0, 2);
-	paragraph__exit(&p);
+	data_files__add_gaps(files, &gaps);
+	mem_gaps__print(&gaps, MEM_TOLD_WITH_NAMES, stderr);
+	mem_gaps__exit(&gaps);
 }
 
 static void file__release(void *item)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The programs and libraries that names are asked of. Each is opened once, and those that
- * could not be are remembered, so that data_files__describe_gaps() can say so once.
+ * could not be are remembered, so that data_files__add_gaps() can say so once.
  */
 #ifndef __PERF_DATA_FILES_H
 #define __PERF_DATA_FILES_H
@@ -13,8 +13,8 @@
 
 struct data_image;
 struct map;
+struct mem_gaps;
 struct mem_site;
-struct paragraph;
 
 /**
  * struct data_files - The files so far. All zeroes is an empty one.
@@ -40,7 +40,7 @@ struct data_code {
 struct data_image *data_files__image(struct data_files *files, struct map *map);
 struct data_code data_files__code(struct data_files *files, const struct mem_site *site);
 /* Adds what is missing of the files that were asked for, and how to supply it. */
-void data_files__describe_gaps(const struct data_files *files, struct paragraph *p);
+void data_files__add_gaps(const struct data_files *files, struct mem_gaps *gaps);
 /* Prints that on stderr. */
 void data_files__warn(const struct data_files *files);
 void data_files__exit(struct data_files *files);

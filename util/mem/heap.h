@@ -14,6 +14,7 @@
 #include "mem/heap/index.h"
 #include "mem/heap/stored.h"
 
+struct mem_gaps;
 struct mem_resolver;
 struct mem_site;
 struct perf_data;
@@ -71,8 +72,9 @@ static inline const struct mem_allocation *mem_heap__find(struct mem_heap *heap,
 	return heap->nr ? mem_heap_index__find(&heap->index, pid, addr, time) : NULL;
 }
 
-/* The rest is for struct mem_recording. Damage is no error: it is reported, and ignored. */
-int mem_heap__read(struct mem_heap *heap, struct perf_data *data, const char *name);
+/* The rest is for struct mem_recording. Damage is no error: it is a gap, and is ignored. */
+int mem_heap__read(struct mem_heap *heap, struct perf_data *data, const char *name,
+		   struct mem_gaps *gaps);
 int __mem_heap__resolve(struct mem_heap *heap, struct mem_resolver *resolver, u64 time);
 void mem_heap__exit(struct mem_heap *heap);
 

@@ -16,10 +16,10 @@
 #include "u64-table.h"
 
 struct mem_function;
+struct mem_gaps;
 struct mem_recording;
 struct mem_region;
 struct mem_task;
-struct paragraph;
 struct perf_sample;
 union perf_event;
 
@@ -48,10 +48,8 @@ int mem_jit__count(struct mem_jit *jit, const struct mem_task *task,
 /* Whether code in @region was generated at run time, be it known or not. */
 bool mem_region__is_generated(const struct mem_region *region);
 
-/* Whether enough samples are in generated code that is not known to hide something. */
-bool mem_jit__has_gaps(const struct mem_recording *rec);
-/* If so, adds how many they are, why, and what to do about it. */
-void mem_jit__describe_gaps(const struct mem_recording *rec, struct paragraph *p);
+/* Adds a gap for each reason why many samples are in generated code that is not known. */
+void mem_jit__add_gaps(const struct mem_recording *rec, struct mem_gaps *gaps);
 
 void mem_jit__exit(struct mem_jit *jit);
 

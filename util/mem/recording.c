@@ -24,7 +24,6 @@
 #include "mem/period.h"
 #include "mem/recording.h"
 #include "mem/timer.h"
-#include "paragraph.h"
 #include "session.h"
 #include "string2.h"
 #include "symbol.h"
@@ -113,7 +112,7 @@ static int begin(struct mem_recording *rec)
 		rec->code.recorded = st.st_mtime;
 	rec->code.on_this_kernel = release && !uname(&host) && !strcmp(release, host.release);
 
-	err = err ?: mem_topology__init(&rec->topology, header);
+	err = err ?: mem_topology__init(&rec->topology, header, &rec->gaps);
 	if (!err && rec->filter.cpu_list)
 		err = parse_cpu_list(rec);
 	if (!err && rec->filter.time_str)
@@ -122,7 +121,8 @@ static int begin(struct mem_recording *rec)
 		pr_err("--all-user and --all-kernel together leave no sample.\n");
 		err = -EINVAL;
 	}
-	return err ?: mem_heap__read(&rec->heap, &rec->data, rec->name) ?: rec->begin(rec);
+	err = err ?: mem_heap__read(&rec->heap, &rec->data, rec->name, &rec->gaps);
+	return err ?: rec->begin(rec);
 }
 
 static noinline void debug_allocation(struct mem_recording *rec, const struct perf_sample *sample)
@@ -464,7 +464,8 @@ int mem_recording__read(struct mem_recording *rec)
 		return err < 0 ? err : -EINVAL;
 	}
 	err = rec->begun ? rec->begin_err : begin(rec);
-	return err ?: mem_heap__resolve(&rec->heap, &rec->resolver, ~0ULL);
+	err = err ?: mem_heap__resolve(&rec->heap, &rec->resolver, ~0ULL);
+	return err ?: mem_recording__find_gaps(rec);
 }
 
 u64 mem_recording__lost(const struct mem_recording *rec)
@@ -490,93 +491,16 @@ int mem_recording__does(struct mem_recording *rec, const struct evsel *evsel,
 	return mem_code__does(&rec->code, code, ip, !(src.mem_op & PERF_MEM_OP_LOAD));
 }
 
-void mem_recording__describe_left_out(const struct mem_recording *rec, struct paragraph *p)
-{
-	const char *lead = "This leaves out";
-	struct evsel *evsel;
-
-	if (!rec->left_out.nr || rec->filter.by_timer)
-		return;
-
-	evlist__for_each_entry(rec->session->evlist, evsel) {
-		u64 nr = u64_table__get(&rec->left_out, ptr_key(evsel));
-
-		if (!nr)
-			continue;
-		paragraph__addf(p, "%s %" PRIu64 " sample%s of %s", lead, nr, nr == 1 ? "" : "s",
-				evsel__name(evsel));
-		lead = " and";
-	}
-	paragraph__addf(p, mem_recording__is_timer(rec) ? ", and uses the timer's." :
-			". To use those instead, add --by-timer.");
-}
-
-static void conclude_timer(const struct mem_recording *rec, FILE *fp)
-{
-	struct paragraph p = { .fp = fp };
-
-	mem_timer__describe_causes(rec, &p);
-	paragraph__print(&p, 0, 2);
-	mem_user_time__describe(&rec->user_time, &p);
-	paragraph__print(&p, 0, 2);
-	mem_timer__describe_throttling(rec, &p);
-	paragraph__print(&p, 0, 2);
-	mem_timer__describe_remedy(rec, &p);
-	paragraph__print(&p, 0, 2);
-	paragraph__exit(&p);
-}
-
-static void conclude_jit(const struct mem_recording *rec, FILE *fp)
-{
-	struct paragraph p = { .fp = fp };
-
-	mem_jit__describe_gaps(rec, &p);
-	paragraph__print(&p, 0, 2);
-	paragraph__exit(&p);
-}
-
-void mem_recording__advise(const struct mem_recording *rec, FILE *fp)
-{
-	u64 lost = mem_recording__lost(rec);
-	const char *path = rec->name ?: "The pipe";
-	struct paragraph p = { .fp = fp };
-
-	mem_header__advise(&rec->session->header, path, fp);
-	mem_recording__describe_left_out(rec, &p);
-	paragraph__print(&p, 0, 2);
-	paragraph__exit(&p);
-
-	if (!rec->nr_samples)
-		fprintf(fp, "%s has no samples.\n", path);
-	else if (!mem_recording__is_timer(rec) && (!rec->has_addr || !rec->has_data_src))
-		fprintf(fp,
-			"%s has no %s%s%s. Record with 'perf c2c record' or 'perf mem record'.\n",
-			path, rec->has_addr ? "" : "data addresses (addr)",
-			rec->has_addr || rec->has_data_src ? "" : " and no ",
-			rec->has_data_src ? "" : "data source (data_src)");
-
-	conclude_jit(rec, fp);
-	if (mem_recording__is_timer(rec) || mem_timer__samples(rec))
-		conclude_timer(rec, fp);
-
-	if (lost)
-		fprintf(fp, "%s lost %" PRIu64 " samples (%.2f%%) while it was recorded.\n",
-			path, lost, 100. * lost / ((double)lost + rec->nr_samples));
-
-	if (rec->nr_unknown_cpu)
-		fprintf(fp, "%s has %" PRIu64 " samples from CPUs unknown to its header.\n",
-			path, rec->nr_unknown_cpu);
-}
-
 int mem_recording__conclude(struct mem_recording *rec)
 {
 	fflush(stdout);
-	mem_recording__advise(rec, stderr);
+	mem_gaps__print(&rec->gaps, MEM_TOLD_AT_END, stderr);
 	return rec->session->header.truncated ? -ENODATA : 0;
 }
 
 void mem_recording__exit(struct mem_recording *rec)
 {
+	mem_gaps__exit(&rec->gaps);
 	mem_heap__exit(&rec->heap);
 	mem_code__exit(&rec->code);
 	mem_stacks__exit(&rec->stacks);

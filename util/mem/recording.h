@@ -27,6 +27,7 @@
 #include "mem/heap.h"
 #include "mem/jit.h"
 #include "mem/kernel.h"
+#include "mem/quality/gaps.h"
 #include "mem/quality/user-time.h"
 #include "mem/resolver.h"
 #include "mem/sampler.h"
@@ -35,7 +36,6 @@
 #include "sample.h"
 #include "tool.h"
 
-struct paragraph;
 struct perf_time_interval;
 
 /**
@@ -79,6 +79,7 @@ struct mem_filter {
  * @tls: and their thread-local data
  * @kernel: its layout
  * @user_time: how much of the workload the timer saw, known after reading
+ * @gaps: what it could not see, likewise
  * @nr_samples: before the filters, but without those of another kind that are left out
  * @nr_passed: the accesses that the filters let through
  * @has_faults: page faults were recorded beside the accesses
@@ -113,6 +114,7 @@ struct mem_recording {
 	struct mem_tls		 tls;
 	struct mem_kernel	 kernel;
 	struct mem_user_time	 user_time;
+	struct mem_gaps		 gaps;
 	u64			 nr_samples;
 	u64			 nr_passed;
 	bool			 has_faults;
@@ -159,17 +161,12 @@ static inline bool mem_recording__is_timer(const struct mem_recording *rec)
 	return mem_recording__tells(rec) & MEM_TELLS_CPU_TIME;
 }
 
-/* Adds which events were left out for being of another kind, if any were. */
-void mem_recording__describe_left_out(const struct mem_recording *rec, struct paragraph *p);
-
 /* The MEM_DOES_ bits of a sample of @evsel at @ip: 0 if not known, or -ENOMEM. */
 int mem_recording__does(struct mem_recording *rec, const struct evsel *evsel,
 			const struct mem_region *code, u64 ip, u64 data_src);
 
 /* After the output: says what the recording lacks, and fails if it is truncated. */
 int mem_recording__conclude(struct mem_recording *rec);
-/* What that prints. */
-void mem_recording__advise(const struct mem_recording *rec, FILE *fp);
 void mem_recording__exit(struct mem_recording *rec);
 
 /* For the sideband handlers of rec->tool. */

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <inttypes.h>
 #include <linux/bitops.h>
 #include <linux/sizes.h>
 #include <linux/time64.h>
 
 #include "debug.h"
-#include "dso.h"
 #include "event.h"
 #include "evlist.h"
 #include "evsel.h"
@@ -14,15 +12,8 @@
 #include "mem/decode/text.h"
 #include "mem/recording.h"
 #include "mem/timer.h"
-#include "paragraph.h"
 #include "session.h"
 
-/* Of the samples, in percent: less than this could hide nothing that matters. */
-#define MIN_UNDECODED	2
-/* With less, most are probably those of the jump. */
-#define MIN_AT_ATOMICS	10
-/* Ordinary code has a few loads of this kind, which hit the cache. */
-#define MIN_UNSEEN	10
 /*
  * Past so many samples, only one run of them in THINNING is run forward. Those of a run are close
  * in time, as samples must be to show sharing. The count is from before any filter, so that
@@ -195,7 +186,8 @@ static int timer__adapt(struct mem_recording *rec, struct mem_access *access)
 		access->nr_touches =
 			mem_code__touches(&rec->code, region, recipe, &regs, stalled, 1) - 1;
 		rec->nr_run_ahead++;
-		rec->nr_unseen += has_access && !is_seen(stalled, 1 + access->nr_touches);
+		rec->nr_unseen += has_access && access->cause != MEM_CAUSE_NO_REGS &&
+				  !is_seen(stalled, 1 + access->nr_touches);
 	}
 	if (stalled->addr || access->nr_touches)
 		rec->has_addr = rec->has_data_src = true;
@@ -222,61 +214,12 @@ u64 mem_timer__samples(const struct mem_recording *rec)
 	return rec->causes[MEM_ATTRIBUTED] + mem_timer__unattributed(rec);
 }
 
-static double share(const struct mem_recording *rec, u64 samples)
-{
-	return samples ? 100. * samples / mem_timer__samples(rec) : 0;
-}
-
-void mem_timer__describe_causes(const struct mem_recording *rec, struct paragraph *p)
-{
-	const char *sep = ":";
-
-	if (!mem_timer__unattributed(rec))
-		return;
-
-	paragraph__addf(p, "%.1f%% of the %" PRIu64 " timer samples are unattributed",
-			share(rec, mem_timer__unattributed(rec)), mem_timer__samples(rec));
-	for (int cause = MEM_ATTRIBUTED + 1; cause < MEM_NR_CAUSES; cause++) {
-		if (share(rec, rec->causes[cause]) < 0.05)
-			continue;
-		paragraph__addf(p, "%s %.1f%% %s", sep, share(rec, rec->causes[cause]),
-				mem_cause_names[cause].text);
-		sep = ",";
-	}
-	paragraph__addf(p, ".");
-}
-
-void mem_timer__describe_throttling(const struct mem_recording *rec, struct paragraph *p)
-{
-	if (!evlist__stats(rec->session->evlist)->nr_events[PERF_RECORD_THROTTLE])
-		return;
-
-	paragraph__addf(p, "The kernel throttled the timer, so the CPU times are too low.");
-	paragraph__addf(p, " Record at a lower rate.");
-}
-
-bool mem_timer__hides_atomics(const struct mem_recording *rec)
-{
-	return share(rec, rec->causes[MEM_CAUSE_ATOMIC_OR_JUMP]) >= MIN_AT_ATOMICS;
-}
-
 double mem_timer__unseen(const struct mem_recording *rec)
 {
 	return rec->nr_run_ahead ? 100. * rec->nr_unseen / rec->nr_run_ahead : 0;
 }
 
-void mem_timer__describe_unseen(const struct mem_recording *rec, struct paragraph *p)
-{
-	if (mem_timer__unseen(rec) < MIN_UNSEEN)
-		return;
-
-	paragraph__addf(p, "%.0f%% of the time is at accesses whose addresses are never known,",
-			mem_timer__unseen(rec));
-	paragraph__addf(p, " which can hide sharing. -d time --group-by type lists them.");
-	paragraph__addf(p, " Optimised code has fewer.");
-}
-
-static bool has_flags(const struct mem_recording *rec)
+bool mem_timer__has_flags(const struct mem_recording *rec)
 {
 	const struct mem_arch *arch = recorded_arch(rec);
 	struct evsel *evsel;
@@ -286,36 +229,6 @@ static bool has_flags(const struct mem_recording *rec)
 			return true;
 	}
 	return false;
-}
-
-void mem_timer__describe_remedy(const struct mem_recording *rec, struct paragraph *p)
-{
-	size_t nr;
-	struct dso *missing = mem_code__missing(&rec->code, &nr);
-
-	if (mem_arch__lacks() && mem_timer__samples(rec)) {
-		paragraph__addf(p, "This perf was built without %s, so it decodes no sample.",
-				mem_arch__lacks());
-	} else if (share(rec, rec->causes[MEM_CAUSE_NO_FILE]) >= MIN_UNDECODED && missing) {
-		paragraph__addf(p, "Cannot decode the samples in %s", dso__long_name(missing));
-		if (nr > 1)
-			paragraph__addf(p, " and %zu more", nr - 1);
-		paragraph__addf(p, ": it is missing, or is not the recorded build. Supply that");
-		paragraph__addf(p, " with --symfs DIR, or with perf buildid-cache --add FILE.");
-	} else if (share(rec, rec->causes[MEM_CAUSE_ARCH]) >= MIN_UNDECODED) {
-		paragraph__addf(p, "Timer samples can be decoded only in x86-64 code.");
-	} else if (share(rec, rec->causes[MEM_CAUSE_NO_REGS]) >= MIN_UNDECODED) {
-		paragraph__addf(p, "Some registers were not recorded.");
-		paragraph__addf(p, " Record with 'perf c2c record --timer'.");
-	} else if (mem_timer__hides_atomics(rec)) {
-		paragraph__addf(p, "%.0f%% of the samples follow an atomic that a jump can skip,",
-				share(rec, rec->causes[MEM_CAUSE_ATOMIC_OR_JUMP]));
-		paragraph__addf(p, " and their registers do not tell whether it ran. So its cost,");
-		paragraph__addf(p, " and any sharing of its data, may be hidden. -d time");
-		paragraph__addf(p, " --group-by function lists the code. %s",
-				has_flags(rec) ? "Only hardware samples can tell more." :
-				"Record again, as this recording lacks the flags.");
-	}
 }
 
 void mem_timer__warn_report(struct evlist *evlist)

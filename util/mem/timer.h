@@ -10,8 +10,6 @@
 
 #include "mem/sampler.h"
 
-struct paragraph;
-
 /* Makes the access, and its sample, that of @touch. */
 void mem_timer__set_access(struct mem_access *access, const struct mem_touch *touch);
 
@@ -19,18 +17,10 @@ void mem_timer__set_access(struct mem_access *access, const struct mem_touch *to
 u64 mem_timer__samples(const struct mem_recording *rec);
 u64 mem_timer__unattributed(const struct mem_recording *rec);
 
-/* Adds the unattributed share and its causes, if there is any. */
-void mem_timer__describe_causes(const struct mem_recording *rec, struct paragraph *p);
-/* Adds a warning if the kernel stopped the timer for a while, which no sample accounts for. */
-void mem_timer__describe_throttling(const struct mem_recording *rec, struct paragraph *p);
-/* Adds what the user can do about samples that could not be decoded, if there are many. */
-void mem_timer__describe_remedy(const struct mem_recording *rec, struct paragraph *p);
-/* Whether much of the time may be that of atomics whose address is not sure. */
-bool mem_timer__hides_atomics(const struct mem_recording *rec);
 /* The percentage of the samples at an access that no address or touch shows. */
 double mem_timer__unseen(const struct mem_recording *rec);
-/* Says so, if that is enough to hide something. */
-void mem_timer__describe_unseen(const struct mem_recording *rec, struct paragraph *p);
+/* Whether the flags were recorded with the registers. */
+bool mem_timer__has_flags(const struct mem_recording *rec);
 
 /* For perf report, which has the samples as they were recorded. */
 void mem_timer__warn_report(struct evlist *evlist);

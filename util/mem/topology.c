@@ -9,22 +9,24 @@
 #include <perf/cpumap.h>
 
 #include "cacheline.h"
-#include "debug.h"
 #include "env.h"
 #include "mem/header/sections.h"
+#include "mem/quality/gaps.h"
 #include "mem/topology.h"
 #include "perf.h"
 
 #define MIN_LINE_SIZE 16
 #define MAX_LINE_SIZE 512
 
-static bool is_line_size(unsigned int size)
+#define add_gap(gaps, ...) mem_gaps__add(gaps, MEM_GAP_BAD_MACHINE, MEM_SHARE_UNKNOWN, __VA_ARGS__)
+
+static bool is_line_size(unsigned int size, struct mem_gaps *gaps)
 {
 	if (is_power_of_2(size) && size >= MIN_LINE_SIZE && size <= MAX_LINE_SIZE)
 		return true;
 
-	pr_warning("The header's cache line size, %u, is not a power of two from %d to %d.\n",
-		   size, MIN_LINE_SIZE, MAX_LINE_SIZE);
+	add_gap(gaps, "The header's cache line size, %u, is not a power of two from %d to %d.",
+		size, MIN_LINE_SIZE, MAX_LINE_SIZE);
 	return false;
 }
 
@@ -39,7 +41,7 @@ static unsigned int first_level_line_size(const struct perf_env *env)
 	return 0;
 }
 
-static unsigned int recorded_line_size(struct perf_header *header)
+static unsigned int recorded_line_size(struct perf_header *header, struct mem_gaps *gaps)
 {
 	const struct {
 		int		section;
@@ -52,7 +54,7 @@ static unsigned int recorded_line_size(struct perf_header *header)
 	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
 		if (!sizes[i].size)
 			continue;
-		if (is_line_size(sizes[i].size))
+		if (is_line_size(sizes[i].size, gaps))
 			return sizes[i].size;
 		mem_header__reject(header, sizes[i].section);
 	}
@@ -62,8 +64,8 @@ static unsigned int recorded_line_size(struct perf_header *header)
 static bool add_node_id(struct mem_topology *topo, u64 id)
 {
 	if (id >= MEM_MAX_NODES) {
-		pr_warning("The header has a node %" PRIu64 ", and the limit is %d nodes.\n",
-			   id, MEM_MAX_NODES);
+		add_gap(topo->gaps, "The header has a node %" PRIu64 ", and the limit is %d nodes.",
+			id, MEM_MAX_NODES);
 		return false;
 	}
 	topo->nr_node_ids = max(topo->nr_node_ids, (int)id + 1);
@@ -80,7 +82,7 @@ static bool add_node(struct mem_topology *topo, int index, struct numa_node *nod
 		if (cpu.cpu < 0 || cpu.cpu >= topo->nr_cpus)
 			continue;
 		if (topo->cpu_nodes[cpu.cpu] != MEM_NO_NODE) {
-			pr_warning("The header puts CPU %d in two nodes.\n", cpu.cpu);
+			add_gap(topo->gaps, "The header puts CPU %d in two nodes.", cpu.cpu);
 			return false;
 		}
 		topo->cpu_nodes[cpu.cpu] = index;
@@ -128,19 +130,21 @@ static int read_memory_nodes(struct mem_topology *topo, struct perf_header *head
 	return env->nr_memory_nodes ? mem2node__init(&topo->memory, env) : 0;
 }
 
-int mem_topology__init(struct mem_topology *topo, struct perf_header *header)
+int mem_topology__init(struct mem_topology *topo, struct perf_header *header,
+		       struct mem_gaps *gaps)
 {
 	struct perf_env *env = &header->env;
 
 	*topo = (struct mem_topology) {
 		.nr_cpus	= min(env->nr_cpus_avail ?: MAX_NR_CPUS, MEM_MAX_CPUS),
 		.nr_node_ids	= 1,
-		.line_size	= recorded_line_size(header),
+		.line_size	= recorded_line_size(header, gaps),
+		.gaps		= gaps,
 	};
 
 	if (env->nr_cpus_avail > MEM_MAX_CPUS)
-		pr_warning("The header has %d CPUs, and the limit is %d.\n", env->nr_cpus_avail,
-			   MEM_MAX_CPUS);
+		add_gap(topo->gaps, "The header has %d CPUs, and the limit is %d.",
+			env->nr_cpus_avail, MEM_MAX_CPUS);
 
 	topo->node_ids = calloc(env->nr_numa_nodes ?: 1, sizeof(int));
 	topo->cpu_nodes = calloc(topo->nr_cpus, sizeof(int));

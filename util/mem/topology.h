@@ -14,6 +14,7 @@
 
 #define MEM_NO_NODE	(-1)
 
+struct mem_gaps;
 struct perf_header;
 
 /**
@@ -26,6 +27,7 @@ struct perf_header;
  * @has_numa: if not, one node stands in, which has all CPUs unless their nodes were lost
  * @line_size: in bytes
  * @memory: from physical addresses to nodes
+ * @gaps: the list that is told what is wrong with the header
  */
 struct mem_topology {
 	int		 nr_cpus;
@@ -36,10 +38,12 @@ struct mem_topology {
 	bool		 has_numa;
 	unsigned int	 line_size;
 	struct mem2node	 memory;
+	struct mem_gaps	*gaps;
 };
 
 /* Rejects the sections of @header that describe no machine. Returns 0 or -ENOMEM. */
-int mem_topology__init(struct mem_topology *topo, struct perf_header *header);
+int mem_topology__init(struct mem_topology *topo, struct perf_header *header,
+		       struct mem_gaps *gaps);
 void mem_topology__exit(struct mem_topology *topo);
 
 static inline int mem_topology__cpu_index(const struct mem_topology *topo, u32 cpu)

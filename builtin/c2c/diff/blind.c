@@ -39,48 +39,39 @@ struct side {
 	int				 index;
 };
 
-/* Each check may add a sentence, and returns whether that would make the side blind. */
-static bool check_samples(const struct side *side, struct paragraph *p)
+/*
+ * Each weigh_ function is given a gap of the side, and each check_ function compares the side with
+ * the other. Both kinds may word a warning, and return whether the side is blind.
+ */
+static bool weigh_cut(const struct side *side __maybe_unused, const struct mem_gap *gap,
+		      struct paragraph *p)
 {
-	if (side->rec->session->header.truncated)
-		paragraph__addf(p, "It is cut short.");
-	else if (!side->rec->nr_samples)
-		paragraph__addf(p, "It has no samples.");
+	paragraph__addf(p, "It %s.",
+			gap->code == MEM_GAP_TRUNCATED ? "is cut short" : "has no samples");
 	return true;
 }
 
-static bool check_user_time(const struct side *side, struct paragraph *p)
+static bool weigh_grave(const struct side *side, const struct mem_gap *gap, struct paragraph *p)
 {
-	mem_user_time__describe(&side->rec->user_time, p);
-	return true;
-}
-
-static bool check_gap(const struct side *side, struct paragraph *p)
-{
-	const struct c2c_session *session = side->session;
-
-	c2c_session__describe_gap(session, p);
+	mem_gap__describe(gap, p);
 
 	/* A timer's stalls need no second CPU. */
-	return !side->totals->nr_entries || session->display->needs_shared ||
+	return gap->kind->hides != MEM_HIDES_SHARING || side->session->display->needs_shared ||
 	       !mem_recording__is_timer(side->rec);
 }
 
-static bool check_decoding(const struct side *side, struct paragraph *p)
+static bool weigh_unknown_code(const struct side *side, const struct mem_gap *gap,
+			       struct paragraph *p)
 {
-	const u64 *causes = side->rec->causes;
-	double share = c2c_percent(causes[MEM_CAUSE_GENERATED] + causes[MEM_CAUSE_UNDECODABLE],
-				   mem_timer__samples(side->rec));
-	size_t len = p->text.len;
+	const struct mem_gap *why;
 
-	if (!mem_recording__is_timer(side->rec))
+	if (gap->percent < MAX_UNDECODED)
 		return false;
 
-	mem_timer__describe_remedy(side->rec, p);
-	if (p->text.len == len && share >= MAX_UNDECODED) {
-		paragraph__addf(p, "%.0f%% of the samples are in generated code,", share);
-		paragraph__addf(p, " or in code that cannot be decoded, and have no address.");
-		mem_jit__describe_gaps(side->rec, p);
+	paragraph__append(p, &gap->words);
+	id_pool__for_each(&side->rec->gaps.all, why) {
+		if (why->code == MEM_GAP_JITDUMP)
+			mem_gap__describe(why, p);
 	}
 	return true;
 }
@@ -91,12 +82,11 @@ static double unseen_time(const struct side *side)
 }
 
 /* Many programs chase pointers, so this is a sign only where it has grown. */
-static bool check_unseen(const struct side *side, struct paragraph *p)
+static bool weigh_unseen(const struct side *side, const struct mem_gap *gap, struct paragraph *p)
 {
-	if (side->index == C2C_AFTER &&
-	    unseen_time(side) > MAX_UNSEEN_GROWTH * unseen_time(side->other))
-		mem_timer__describe_unseen(side->rec, p);
-	return true;
+	return side->index == C2C_AFTER &&
+	       unseen_time(side) > MAX_UNSEEN_GROWTH * unseen_time(side->other) &&
+	       weigh_grave(side, gap, p);
 }
 
 static bool check_accesses(const struct side *side, struct paragraph *p)
@@ -109,6 +99,8 @@ static bool check_accesses(const struct side *side, struct paragraph *p)
 				side->rec->has_addr ? "source" : "address");
 	else if (!is_timer && !side->totals->load && needs_loads)
 		paragraph__addf(p, "It has no loads. Record both loads and stores.");
+	else
+		return false;
 	return true;
 }
 
@@ -116,9 +108,11 @@ static bool check_count(const struct side *side, struct paragraph *p)
 {
 	u64 own = side->totals->nr_entries;
 
-	if (own < MIN_SAMPLES)
-		paragraph__addf(p, "It has only %" PRIu64 " sample%s. Record a longer run.", own,
-				own == 1 ? "" : "s");
+	if (own >= MIN_SAMPLES)
+		return false;
+
+	paragraph__addf(p, "It has only %" PRIu64 " sample%s. Record a longer run.", own,
+			own == 1 ? "" : "s");
 	return mem_recording__is_timer(side->rec) ||
 	       own * MAX_SHRINKING <= side->other->totals->nr_entries;
 }
@@ -146,31 +140,30 @@ static bool check_unit(const struct side *side, struct paragraph *p)
 {
 	const char *own = mem_period__unit(side->rec), *other = mem_period__unit(side->other->rec);
 
-	if (strcmp(own, other))
-		paragraph__addf(p, "Its periods count %s, and the other's %s.", own, other);
+	if (!strcmp(own, other))
+		return false;
+
+	paragraph__addf(p, "Its periods count %s, and the other's %s.", own, other);
 	return true;
 }
 
-static bool check_lost(const struct side *side, struct paragraph *p)
+static bool weigh_lost(const struct side *side __maybe_unused, const struct mem_gap *gap,
+		       struct paragraph *p)
 {
-	u64 lost = mem_recording__lost(side->rec);
-	double share = c2c_percent(lost, lost + side->rec->nr_samples);
-
-	if (lost)
-		paragraph__addf(p, "%.1f%% of its samples were lost. Record with a larger -m.",
-				share);
-	return share >= MAX_LOST;
+	paragraph__addf(p, "%.1f%% of its samples were lost.", gap->percent);
+	paragraph__append(p, &gap->step);
+	return gap->percent >= MAX_LOST;
 }
 
-static bool check_throttling(const struct side *side, struct paragraph *p)
+static bool weigh_throttling(const struct side *side, const struct mem_gap *gap,
+			     struct paragraph *p)
 {
 	u64 times = evlist__stats(side->rec->session->evlist)->nr_events[PERF_RECORD_THROTTLE];
 
-	if (times) {
-		paragraph__addf(p, "The kernel throttled its event %" PRIu64 " time%s,", times,
-				times == 1 ? "" : "s");
-		paragraph__addf(p, " which drops samples uncounted. Record at a lower rate.");
-	}
+	paragraph__addf(p, "The kernel throttled its event %" PRIu64 " time%s,", times,
+			times == 1 ? "" : "s");
+	paragraph__addf(p, " which drops samples uncounted.");
+	paragraph__append(p, &gap->step);
 	return 100 * times * LONGEST_TICK >= MAX_LOST * mem_log__duration(&side->session->log);
 }
 
@@ -186,13 +179,38 @@ static bool check_symbols(const struct side *side, struct paragraph *p)
 				own->bare_file ?: "its program");
 		paragraph__addf(p, " missing, stripped or another build. Supply it with");
 		paragraph__addf(p, " --symfs DIR, or with perf buildid-cache --add FILE.");
+		return true;
 	}
-	return true;
+	return false;
 }
 
-static bool (* const checks[])(const struct side *side, struct paragraph *p) = {
-	check_samples, check_user_time, check_gap, check_decoding, check_accesses, check_count,
-	check_overlap, check_unit, check_lost, check_throttling, check_symbols, check_unseen,
+static const struct {
+	enum mem_gap_code code;
+	bool (*weigh)(const struct side *side, const struct mem_gap *gap, struct paragraph *p);
+	bool (*check)(const struct side *side, struct paragraph *p);
+} checks[] = {
+	{ MEM_GAP_TRUNCATED,		.weigh = weigh_cut },
+	{ MEM_GAP_NO_SAMPLES,		.weigh = weigh_cut },
+	{ MEM_GAP_MISSED_TIME,		.weigh = weigh_grave },
+	{ MEM_GAP_FILTERED,		.weigh = weigh_grave },
+	{ MEM_GAP_FILTERED_TO_ONE,	.weigh = weigh_grave },
+	{ MEM_GAP_NO_SNOOP,		.weigh = weigh_grave },
+	{ MEM_GAP_NO_CPU,		.weigh = weigh_grave },
+	{ MEM_GAP_ONE_CPU,		.weigh = weigh_grave },
+	{ MEM_GAP_TOO_SLOW,		.weigh = weigh_grave },
+	{ MEM_GAP_NO_LATENCY,		.weigh = weigh_grave },
+	{ MEM_GAP_UNDECODED,		.weigh = weigh_grave },
+	{ MEM_GAP_ATOMICS,		.weigh = weigh_grave },
+	{ MEM_GAP_UNKNOWN_CODE,		.weigh = weigh_unknown_code },
+	{ .check = check_accesses },
+	{ .check = check_count },
+	{ .check = check_overlap },
+	{ .check = check_unit },
+	{ MEM_GAP_LOST,			.weigh = weigh_lost },
+	{ MEM_GAP_TIMER_THROTTLED,	.weigh = weigh_throttling },
+	{ MEM_GAP_THROTTLED,		.weigh = weigh_throttling },
+	{ .check = check_symbols },
+	{ MEM_GAP_UNSEEN,		.weigh = weigh_unseen },
 };
 
 /* Stops at the first cause of blindness, since the others tend to follow from it. */
@@ -202,9 +220,13 @@ static int check_side(struct c2c_diff_report *dr, const struct side *side, const
 	int err = 0;
 
 	for (size_t i = 0; !err && !is_blind && i < ARRAY_SIZE(checks); i++) {
+		const struct mem_gap *gap = mem_gaps__find(&side->rec->gaps, checks[i].code);
 		struct paragraph p = { .err = 0 };
 
-		is_blind = checks[i](side, &p) && p.text.len;
+		if (checks[i].check)
+			is_blind = checks[i].check(side, &p);
+		else if (gap)
+			is_blind = checks[i].weigh(side, gap, &p);
 		if (p.text.len)
 			err = c2c_diff_report__warn(dr, is_blind, "%s: %s", path, p.text.buf);
 		err = paragraph__exit(&p) ?: err;

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a page says of a whole recording: its headline, what its lists cover, and its faults. */
-#include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "builtin/c2c/display.h"
 #include "builtin/c2c/html/page.h"
@@ -11,7 +8,6 @@
 #include "builtin/c2c/view.h"
 #include "util/c2c/advice/finding.h"
 #include "util/c2c/overview/spread.h"
-#include "util/mem/timer.h"
 #include "util/session.h"
 
 #define MAX_HOLDERS 10
@@ -66,10 +62,11 @@ static void add_holder_name(struct c2c_page *page, const struct c2c_holder *hold
 static void add_headline(struct c2c_page *page, const struct c2c_spread *spread)
 {
 	const struct c2c_model *model = &page->report->model;
+	const struct c2c_display *display = page->report->session.display;
 	const struct c2c_group_by *by = model->grouping.by;
 	const struct c2c_holder *lead = spread->lead;
 	const struct c2c_group *top = model->groups;
-	struct paragraph *p = &page->text;
+	struct paragraph *p = &page->text, unjudged = { .err = 0 };
 
 	if (lead) {
 		add_holder_name(page, lead);
@@ -90,8 +87,15 @@ static void add_headline(struct c2c_page *page, const struct c2c_spread *spread)
 		if (by->is_line)
 			paragraph__addf(p, ": %s", c2c_finding__title(top));
 	} else {
-		paragraph__addf(p, "Nothing to list by %s", page->report->session.display->title);
+		paragraph__addf(p, "Nothing to list by %s", display->title);
 	}
+
+	if (display->needs_shared || display->needs_snoop)
+		c2c_session__describe_unjudged(&page->report->session, &unjudged);
+	if (unjudged.text.len)
+		paragraph__addf(p, ".");
+	paragraph__append(p, &unjudged);
+	paragraph__exit(&unjudged);
 	c2c_page__say(page, "headline");
 }
 
@@ -158,69 +162,42 @@ int c2c_page__add_headline(struct c2c_page *page)
 	return err;
 }
 
-/* Adds a line, and the indented ones that it was wrapped into. Returns what follows. */
-static const char *unwrap(struct paragraph *p, const char *text)
+static void add_message(struct c2c_page *page, bool is_aside)
 {
-	do {
-		int len = strcspn(text, "\n");
-
-		paragraph__addf(p, "%.*s", len, text);
-		text += len + !!text[len];
-		while (text[0] == ' ' && text[1] == ' ')
-			text++;
-	} while (*text == ' ');
-	return text;
+	json__open(&page->out.json, NULL, '{');
+	json__bool(&page->out.json, "is_aside", is_aside);
+	c2c_page__say(page, "text");
+	json__close(&page->out.json, '}');
 }
 
-/* These two come with most recordings, and cast no doubt on the rest. */
-static bool is_aside(struct c2c_report *report, const struct strbuf *text)
+static void add_gaps(struct c2c_page *page, enum mem_told told)
 {
-	struct paragraph causes = { .err = 0 }, names = { .err = 0 };
-	bool found;
+	const struct mem_gap *gap;
 
-	if (c2c_report__is_timer(report))
-		mem_timer__describe_causes(&report->session.rec, &causes);
-	c2c_session__describe_names(&report->session, &report->model, &names);
-
-	found = (causes.text.len && !strcmp(causes.text.buf, text->buf)) ||
-		(names.text.len && !strcmp(names.text.buf, text->buf));
-	paragraph__exit(&causes);
-	paragraph__exit(&names);
-	return found;
+	id_pool__for_each(&page->report->session.rec.gaps.all, gap) {
+		if (gap->kind->told == told) {
+			mem_gap__describe(gap, &page->text);
+			add_message(page, gap->kind->flags & MEM_GAP_ASIDE);
+		}
+	}
 }
 
-/* From the functions that print them on stderr, so that the page cannot lack one. */
+/* The reader of a page does not see stderr, so it has the same gaps, in the same order. */
 int c2c_page__add_messages(struct c2c_page *page)
 {
 	struct c2c_report *report = page->report;
-	struct json *json = &page->out.json;
-	char *all = NULL;
-	size_t size;
-	FILE *fp = open_memstream(&all, &size);
-	int err;
+	int err = c2c_session__find_name_gaps(&report->session, &report->model);
 
-	if (!fp)
-		return -ENOMEM;
-
-	if (report->transcript)
-		fprintf(fp, "%s\n", report->transcript);
-	mem_recording__advise(&report->session.rec, fp);
-	if (!page->dr && report->with_groups)
-		c2c_session__advise(&report->session, &report->model, fp);
-	err = fclose(fp) || !all ? -ENOMEM : 0;
-
-	json__open(json, "messages", '[');
-	for (const char *rest = all; !err && *rest; err = page->text.err) {
-		rest = unwrap(&page->text, rest);
-		if (!page->text.text.len)
-			continue;
-
-		json__open(json, NULL, '{');
-		json__bool(json, "is_aside", is_aside(report, &page->text.text));
-		c2c_page__say(page, "text");
-		json__close(json, '}');
+	json__open(&page->out.json, "messages", '[');
+	add_gaps(page, MEM_TOLD_BY_PERF);
+	add_gaps(page, MEM_TOLD_AT_END);
+	if (!page->dr && report->with_groups) {
+		add_gaps(page, MEM_TOLD_WITH_LIST);
+		c2c_session__describe_empty(&report->session, &report->model, &page->text);
+		if (page->text.text.len)
+			add_message(page, /*is_aside=*/false);
+		add_gaps(page, MEM_TOLD_WITH_NAMES);
 	}
-	json__close(json, ']');
-	free(all);
-	return err;
+	json__close(&page->out.json, ']');
+	return err ?: page->text.err;
 }

@@ -17,10 +17,10 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/intlist.h"
+#include "util/mem/quality/gaps.h"
 #include "util/mem/quality/user-time.h"
 #include "util/mem/sampler.h"
 #include "util/mmap.h"
-#include "util/paragraph.h"
 #include "util/record.h"
 #include "util/strbuf.h"
 
@@ -262,11 +262,11 @@ void mem_tap__install(const struct mem_tap_options *options)
 
 void mem_tap__remove(void)
 {
-	struct paragraph p = { .fp = stderr };
+	struct mem_gaps gaps = {};
 
-	mem_user_time__describe(&tap.time, &p);
-	paragraph__print(&p, 0, 2);
-	paragraph__exit(&p);
+	mem_user_time__add_gap(&tap.time, &gaps);
+	mem_gaps__print(&gaps, MEM_TOLD_AT_END, stderr);
+	mem_gaps__exit(&gaps);
 
 	for (int i = 0; i < tap.nr_buffers; i++)
 		strbuf_release(&tap.buffers[i].records);

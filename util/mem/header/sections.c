@@ -9,7 +9,7 @@
 #include "data.h"
 #include "event.h"
 #include "mem/header/sections.h"
-#include "paragraph.h"
+#include "mem/quality/gaps.h"
 #include "session.h"
 #include "tool.h"
 
@@ -69,20 +69,18 @@ bool mem_header__lost_arch(const struct perf_header *header)
 				     mem_header__is_bad(header, HEADER_E_MACHINE));
 }
 
-void mem_header__advise(const struct perf_header *header, const char *name, FILE *fp)
+void mem_header__add_gaps(const struct perf_header *header, const char *name,
+			  struct mem_gaps *gaps)
 {
-	struct paragraph p = { .fp = fp };
-
 	for (int feat = 0; feat < HEADER_LAST_FEATURE; feat++) {
 		if (!sections[feat].loss || !mem_header__is_bad(header, feat) ||
 		    (sections[feat].is_known && sections[feat].is_known(header)))
 			continue;
 
-		paragraph__addf(&p, "%s has a header section that cannot be used, %s. %s", name,
-				header_feat__name(feat), sections[feat].loss);
-		paragraph__print(&p, 0, 2);
+		mem_gaps__add(gaps, MEM_GAP_BAD_HEADER, MEM_SHARE_UNKNOWN,
+			      "%s has a header section that cannot be used, %s. %s", name,
+			      header_feat__name(feat), sections[feat].loss);
 	}
-	paragraph__exit(&p);
 }
 
 static bool was_read(const struct perf_header *header, int feat)

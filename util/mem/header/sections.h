@@ -8,10 +8,10 @@
 #define __PERF_MEM_HEADER_SECTIONS_H
 
 #include <stdbool.h>
-#include <stdio.h>
 
 #include "header.h"
 
+struct mem_gaps;
 struct perf_session;
 struct perf_tool;
 
@@ -27,7 +27,8 @@ void mem_header__reject(struct perf_header *header, int feat);
 /* Whether perf_env__e_machine() is only this machine's, because of a bad section. */
 bool mem_header__lost_arch(const struct perf_header *header);
 
-/* Prints a sentence for each bad section that would have had a bearing on the output. */
-void mem_header__advise(const struct perf_header *header, const char *name, FILE *fp);
+/* Adds a gap for each bad section that would have had a bearing on the output. */
+void mem_header__add_gaps(const struct perf_header *header, const char *name,
+			  struct mem_gaps *gaps);
 
 #endif /* __PERF_MEM_HEADER_SECTIONS_H */

@@ -11,6 +11,7 @@
 #include "event.h"
 #include "machine.h"
 #include "mem/heap.h"
+#include "mem/quality/gaps.h"
 #include "mem/resolver.h"
 #include "sample.h"
 #include "thread.h"
@@ -59,7 +60,8 @@ static int make_allocations(struct mem_heap *heap)
 	return 0;
 }
 
-int mem_heap__read(struct mem_heap *heap, struct perf_data *data, const char *name)
+int mem_heap__read(struct mem_heap *heap, struct perf_data *data, const char *name,
+		   struct mem_gaps *gaps)
 {
 	u64 until;
 	int err;
@@ -69,16 +71,18 @@ int mem_heap__read(struct mem_heap *heap, struct perf_data *data, const char *na
 
 	err = mem_heap_stored__read(&heap->stored, perf_data__fd(data));
 	if (err == -EINVAL || err == -EPROTO)
-		pr_warning("Ignoring the allocations in %s: %s.\n", name,
-			   err == -EINVAL ? "they are damaged" : "their format is unknown");
+		mem_gaps__add(gaps, MEM_GAP_ALLOCATIONS, MEM_SHARE_UNKNOWN,
+			      "Ignoring the allocations in %s: %s.", name,
+			      err == -EINVAL ? "they are damaged" : "their format is unknown");
 	if (err)
 		return err == -ENOMEM ? err : 0;
 
 	until = heap->stored.until;
 	if (until != ~0ULL)
-		pr_warning("%s has no allocations after time %" PRIu64 ".%06" PRIu64 ".\n",
-			   name, (u64)(until / NSEC_PER_SEC),
-			   (u64)(until % NSEC_PER_SEC / NSEC_PER_USEC));
+		mem_gaps__add(gaps, MEM_GAP_ALLOCATIONS, MEM_SHARE_UNKNOWN,
+			      "%s has no allocations after time %" PRIu64 ".%06" PRIu64 ".",
+			      name, (u64)(until / NSEC_PER_SEC),
+			      (u64)(until % NSEC_PER_SEC / NSEC_PER_USEC));
 	return make_allocations(heap);
 }
 

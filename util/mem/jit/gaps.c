@@ -3,38 +3,41 @@
 #include "mem/jit/dump.h"
 #include "mem/jit/process.h"
 #include "mem/jit/runtime.h"
+#include "mem/quality/gaps.h"
 #include "mem/recording.h"
-#include "paragraph.h"
 
 /* Of the samples, in percent. A runtime's start and its small stubs always leave a few. */
 #define MIN_SHARE 2
 
-/* The words before the name of the dump, and after it. */
-static const char * const words[JIT_NR_GAPS][2] = {
+/* The words before the name of the dump, those after it, and the next step. */
+static const char * const words[JIT_NR_GAPS][3] = {
 	[JIT_GAP_NO_DUMP] = {
-		"that cannot be read without a jitdump. ", "",
+		"that cannot be read without a jitdump.", "", "",
 	},
 	[JIT_GAP_UNLISTED] = {
-		"that ",
-		" does not list for their time. A runtime may report code late, so record a longer run, and let the program exit before you report.",
+		"that ", " does not list for their time.",
+		"A runtime may report code late, so record a longer run,"
+		" and let the program exit before you report.",
 	},
 	[JIT_GAP_NO_READER] = {
-		"whose jitdump is ", ". This perf was built without libelf, so it cannot read that.",
+		"whose jitdump is ",
+		". This perf was built without libelf, so it cannot read that.", "",
 	},
 	[JIT_GAP_CLOCK] = {
-		"that cannot be matched to ",
-		", which has the times of another clock. Record with 'perf c2c record', or add -k mono.",
+		"that cannot be matched to ", ", which has the times of another clock.",
+		"Record with 'perf c2c record', or add -k mono.",
 	},
 	[JIT_GAP_MISSING] = {
-		"whose jitdump ", " is missing or may not be read. Copy it beside the recording.",
+		"whose jitdump ", " is missing or may not be read.",
+		"Copy it beside the recording.",
 	},
 	[JIT_GAP_OTHER_RUN] = {
-		"whose jitdump ",
-		" has the times of another run. Copy the recorded one beside the recording, or record again.",
+		"whose jitdump ", " has the times of another run.",
+		"Copy the recorded one beside the recording, or record again.",
 	},
 	[JIT_GAP_DAMAGED] = {
-		"that may have no name or a wrong one, as ",
-		" is cut short or damaged. Let the program exit normally, so that it writes all of that file.",
+		"that may have no name or a wrong one, as ", " is cut short or damaged.",
+		"Let the program exit normally, so that it writes all of that file.",
 	},
 };
 
@@ -55,17 +58,21 @@ static const struct jit_dump *worst_dump(const struct jit_process *process)
 	return worst;
 }
 
-static void describe(const struct tally *tally, double share, enum jit_gap gap,
-		     const struct jit_runtime *runtime, struct paragraph *p)
+static void add_gap(const struct tally *tally, double share, enum jit_gap why,
+		    const struct jit_runtime *runtime, struct mem_gaps *gaps)
 {
-	paragraph__addf(p, "%s%.0f%% of the samples are in generated code %s%s%s",
-			p->text.len ? " " : "", share, words[gap][0],
-			tally->example ? tally->example->name : "", words[gap][1]);
-	if (gap == JIT_GAP_NO_DUMP)
-		runtime->advise(p);
+	struct mem_gap *gap;
+
+	gap = mem_gaps__add(gaps, MEM_GAP_JITDUMP, share,
+			    "%.0f%% of the samples are in generated code %s%s%s", share,
+			    words[why][0], tally->example ? tally->example->name : "",
+			    words[why][1]);
+	paragraph__addf(&gap->step, "%s", words[why][2]);
+	if (why == JIT_GAP_NO_DUMP)
+		runtime->advise(&gap->step);
 }
 
-void mem_jit__describe_gaps(const struct mem_recording *rec, struct paragraph *p)
+void mem_jit__add_gaps(const struct mem_recording *rec, struct mem_gaps *gaps)
 {
 	struct tally tallies[JIT_NR_GAPS][JIT_NR_RUNTIMES] = {}, *tally;
 	const struct jit_process *process;
@@ -87,19 +94,8 @@ void mem_jit__describe_gaps(const struct mem_recording *rec, struct paragraph *p
 			double share = 100. * tallies[gap][runtime].nr_samples / rec->nr_passed;
 
 			if (share >= MIN_SHARE)
-				describe(&tallies[gap][runtime], share, gap, &jit_runtimes[runtime],
-					 p);
+				add_gap(&tallies[gap][runtime], share, gap, &jit_runtimes[runtime],
+					gaps);
 		}
 	}
-}
-
-bool mem_jit__has_gaps(const struct mem_recording *rec)
-{
-	struct paragraph p = { .err = 0 };
-	bool has_gaps;
-
-	mem_jit__describe_gaps(rec, &p);
-	has_gaps = p.text.len;
-	paragraph__exit(&p);
-	return has_gaps;
 }

@@ -7,8 +7,8 @@
 #include <linux/time64.h>
 #include <perf/event.h>
 
+#include "mem/quality/gaps.h"
 #include "mem/quality/user-time.h"
-#include "paragraph.h"
 
 /* This spells "USERTIME", to stay clear of the small numbers that perf gives its own types. */
 #define UPDATE_TYPE	0x454d495452455355ULL
@@ -58,17 +58,19 @@ static bool has_short_threads(const struct mem_user_time *time)
 	return 2. * time->nr_timers * time->period >= surely_missing(time);
 }
 
-static void advise_on_threads(const struct mem_user_time *time, struct paragraph *p)
+static void advise_on_threads(const struct mem_user_time *time, struct mem_gap *gap)
 {
 	/* A thread loses half a period on average, so this rate misses half of the tolerance. */
 	double hz = max(time->nr_timers / (TOLERANCE * time->user), 2. / time->period) *
 		    NSEC_PER_SEC;
 
-	paragraph__addf(p, " Its %" PRIu64 " threads are too short for a timer each. Record",
+	paragraph__addf(&gap->words, " Its %" PRIu64 " threads are too short for a timer each.",
 			time->nr_timers);
+	paragraph__addf(&gap->step, "Record");
 	if (hz <= MAX_HZ)
-		paragraph__addf(p, " with -F %.0f, or", 1000 * ceil(hz / 1000));
-	paragraph__addf(p, " as root with the default options, which give each CPU a timer.");
+		paragraph__addf(&gap->step, " with -F %.0f, or", 1000 * ceil(hz / 1000));
+	paragraph__addf(&gap->step,
+			" as root with the default options, which give each CPU a timer.");
 }
 
 static bool has_left_out(const struct mem_user_time *time)
@@ -76,11 +78,12 @@ static bool has_left_out(const struct mem_user_time *time)
 	return time->nr_left_out;
 }
 
-static void advise_on_children(const struct mem_user_time *time, struct paragraph *p)
+static void advise_on_children(const struct mem_user_time *time, struct mem_gap *gap)
 {
-	paragraph__addf(p, " That counts %" PRIu64 " child process%s that --pid left out.",
+	paragraph__addf(&gap->words,
+			" That counts %" PRIu64 " child process%s that --pid left out.",
 			time->nr_left_out, time->nr_left_out == 1 ? "" : "es");
-	paragraph__addf(p, " Give --pid the children's IDs too.");
+	paragraph__addf(&gap->step, "Give --pid the children's IDs too.");
 }
 
 /* All the time of a process that no tick falls in is called user time, even that of its exec. */
@@ -94,15 +97,15 @@ static bool is_beyond_overcount(const struct mem_user_time *time)
 	return surely_missing(time) - overcount(time) > TOLERANCE * time->user;
 }
 
-static void advise_on_rest(const struct mem_user_time *time __maybe_unused, struct paragraph *p)
+static void advise_on_rest(const struct mem_user_time *time __maybe_unused, struct mem_gap *gap)
 {
-	paragraph__addf(p, " If samples were lost, record with a larger -m or a lower -F.");
-	paragraph__addf(p, " A setuid program needs -a, as root.");
+	paragraph__addf(&gap->step, "If samples were lost, record with a larger -m or a lower -F.");
+	paragraph__addf(&gap->step, " A setuid program needs -a, as root.");
 }
 
 static const struct reason {
 	bool (*applies)(const struct mem_user_time *time);
-	void (*advise)(const struct mem_user_time *time, struct paragraph *p);
+	void (*advise)(const struct mem_user_time *time, struct mem_gap *gap);
 } reasons[] = {
 	{ has_short_threads,	advise_on_threads },
 	{ has_left_out,		advise_on_children },
@@ -126,18 +129,21 @@ bool mem_user_time__is_missed(const struct mem_user_time *time)
 	return find_reason(time);
 }
 
-void mem_user_time__describe(const struct mem_user_time *time, struct paragraph *p)
+void mem_user_time__add_gap(const struct mem_user_time *time, struct mem_gaps *gaps)
 {
 	const struct reason *reason = find_reason(time);
+	struct mem_gap *gap;
+	double percent;
 
 	if (!reason)
 		return;
 
-	paragraph__addf(p, "The timer missed %s%.0f%% of the workload, which can hide sharing:",
-			overcount(time) > TOLERANCE * time->user ? "up to " : "",
-			floor(100. * (time->user - time->sampled) / time->user));
-	paragraph__addf(p, " it sampled %.0f ms of the %.0f ms",
+	percent = floor(100. * (time->user - time->sampled) / time->user);
+	gap = mem_gaps__add(gaps, MEM_GAP_MISSED_TIME, percent,
+			    "The timer missed %s%.0f%% of the workload, which can hide sharing:",
+			    overcount(time) > TOLERANCE * time->user ? "up to " : "", percent);
+	paragraph__addf(&gap->words, " it sampled %.0f ms of the %.0f ms",
 			(double)time->sampled / NSEC_PER_MSEC, (double)time->user / NSEC_PER_MSEC);
-	paragraph__addf(p, " that the kernel counts as user time.");
-	reason->advise(time, p);
+	paragraph__addf(&gap->words, " that the kernel counts as user time.");
+	reason->advise(time, gap);
 }

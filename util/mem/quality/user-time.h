@@ -12,7 +12,7 @@
 #include <linux/perf_event.h>
 #include <linux/types.h>
 
-struct paragraph;
+struct mem_gaps;
 union perf_event;
 
 /**
@@ -52,6 +52,6 @@ void mem_user_time__read(struct mem_user_time *time, const union perf_event *eve
 /* Whether so much was not sampled that nothing may be concluded from finding nothing. */
 bool mem_user_time__is_missed(const struct mem_user_time *time);
 /* If so, adds how much that is, and how to record it. */
-void mem_user_time__describe(const struct mem_user_time *time, struct paragraph *p);
+void mem_user_time__add_gap(const struct mem_user_time *time, struct mem_gaps *gaps);
 
 #endif /* __PERF_MEM_QUALITY_USER_TIME_H */

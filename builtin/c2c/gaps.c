@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The gaps that depend on the mode, the filters or the list, and what they leave of "nothing". */
+#include <inttypes.h>
+#include <string.h>
+
+#include "builtin/c2c/coverage.h"
+#include "builtin/c2c/display.h"
+#include "builtin/c2c/session.h"
+#include "util/intlist.h"
+#include "util/mem/header/sections.h"
+#include "util/session.h"
+#include "util/symbol.h"
+
+/* Only so many groups are reason enough to record again. */
+#define TOP_GROUPS	3
+/* In percent. Few recordings are without a smaller gap, and to name it would only distract. */
+#define MIN_UNJUDGED	5
+
+struct reason {
+	enum mem_gap_code	 code;
+	const char		*words;
+	const char		*step;
+};
+
+static const struct reason filtered_to_one = {
+	MEM_GAP_FILTERED_TO_ONE, "The filters leave one CPU or thread, and sharing takes two.", "",
+}, no_snoop = {
+	MEM_GAP_NO_SNOOP, "This CPU cannot report HITMs or peer snoops.", "Use -d shared.",
+}, doubtful_snoop = {
+	MEM_GAP_NO_SNOOP, "This CPU may not report HITMs or peer snoops.", "Use -d shared.",
+}, no_latency = {
+	MEM_GAP_NO_LATENCY, "The loads have no latency.", "Record with 'perf c2c record'.",
+}, sights[] = {
+	[C2C_SIGHT_NO_CPU] = {
+		MEM_GAP_NO_CPU, "The samples lack their CPU or time, so sharing cannot be seen.",
+		"Record with 'perf c2c record', or add --sample-cpu.",
+	},
+	[C2C_SIGHT_ONE_CPU] = {
+		MEM_GAP_ONE_CPU, "The threads mostly took turns on one CPU, which hides sharing.",
+		"Record with two or more CPUs free.",
+	},
+	[C2C_SIGHT_TOO_SLOW] = {
+		MEM_GAP_TOO_SLOW, "The samples are too far apart to show sharing.",
+		"Record at 200 Hz or more.",
+	},
+};
+
+/* Whether only the samples of one CPU or thread are left, which no other can be seen beside. */
+static bool is_filtered_to_one(const struct mem_recording *rec)
+{
+	return (rec->filter.cpu_list && bitmap_weight(rec->cpus, MEM_MAX_CPUS) == 1) ||
+	       (symbol_conf.tid_list && intlist__nr_entries(symbol_conf.tid_list) == 1);
+}
+
+/* Only the first reason counts, since the later ones tend to follow from it. */
+static const struct reason *why_blind(const struct c2c_session *session)
+{
+	const struct perf_header *header = &session->rec.session->header;
+	const struct c2c_stats *totals = &session->log.totals;
+
+	if (session->display->needs_shared && is_filtered_to_one(&session->rec))
+		return &filtered_to_one;
+	if (c2c_session__lacks_snoop(session))
+		return mem_header__is_bad(header, HEADER_CPUID) ||
+		       mem_header__is_bad(header, HEADER_EVENT_DESC) ? &doubtful_snoop : &no_snoop;
+	if (session->sight != C2C_SIGHT_CLEAR)
+		return &sights[session->sight];
+	if (session->display->unit == C2C_CYCLES && totals->load && !totals->time)
+		return &no_latency;
+	return NULL;
+}
+
+int c2c_session__find_gaps(struct c2c_session *session)
+{
+	const struct reason *reason = why_blind(session);
+	struct mem_gaps *gaps = &session->rec.gaps;
+
+	if (session->rec.nr_samples && !session->log.totals.nr_entries)
+		mem_gaps__add(gaps, MEM_GAP_FILTERED, 100,
+			      "The filters match none of the %" PRIu64 " samples.",
+			      session->rec.nr_samples);
+	else if (reason)
+		paragraph__addf(&mem_gaps__add(gaps, reason->code, 100, "%s", reason->words)->step,
+				"%s", reason->step);
+	return mem_gaps__error(gaps);
+}
+
+static bool is_on_heap(const struct c2c_group *group)
+{
+	struct data_object *object = group->main ? group->main->data.object : NULL;
+
+	/* Such programs do not get their objects from malloc(). */
+	if (!object || mem_region__is_generated(group->main->site->function->region) ||
+	    (group->main->typing.type && group->main->typing.type->language == DATA_GO))
+		return false;
+
+	return object->pid >= 0 && !group->main->data.program &&
+	       (object->kind >= DATA_ANONYMOUS || !strcmp(data_object__name(object), "[heap]"));
+}
+
+int c2c_session__find_name_gaps(struct c2c_session *session, const struct c2c_model *model)
+{
+	const struct c2c_group_by *by = model->grouping.by;
+	size_t nr = model->groups && by->object == c2c_groups__data ? model->ranking.nr : 0;
+	struct mem_gaps *gaps = &session->rec.gaps;
+
+	mem_gaps__drop(gaps, MEM_TOLD_WITH_NAMES);
+	data_files__add_gaps(&model->grouping.names.files, gaps);
+	for (size_t i = 0; i < min_t(size_t, nr, TOP_GROUPS) && !session->rec.heap.recorded; i++) {
+		if (is_on_heap(&model->groups[i])) {
+			mem_gaps__add(gaps, MEM_GAP_NO_HEAP, MEM_SHARE_UNKNOWN,
+				      "To learn where data on the heap was allocated, %s.",
+				      "record with --heap");
+			break;
+		}
+	}
+	return mem_gaps__error(gaps);
+}
+
+void c2c_session__describe_unjudged(const struct c2c_session *session, struct paragraph *p)
+{
+	const struct mem_gap *gap, *largest = NULL;
+	double absent = 0, no_address = 0, percent;
+	bool is_open_ended = false;
+
+	id_pool__for_each(&session->rec.gaps.all, gap) {
+		if (gap->kind->hides < MEM_HIDES_ADDRESSES)
+			continue;
+
+		/* Lost samples are missed time as well, so those two must not be added up. */
+		if (gap->kind->hides == MEM_HIDES_ADDRESSES)
+			no_address += gap->percent;
+		else
+			absent = max(absent, gap->percent);
+		is_open_ended |= gap->percent < 0;
+		if (!largest || gap->percent > largest->percent)
+			largest = gap;
+	}
+
+	/* The samples without an address are a share of those that are there. */
+	percent = absent + (100 - absent) * min(no_address, 100.) / 100;
+	if (percent < MIN_UNJUDGED && !is_open_ended)
+		return;
+
+	paragraph__addf(p, "%sSharing could not be judged in ", p->text.len ? " " : "");
+	if (percent < MIN_UNJUDGED) {
+		paragraph__addf(p, "the part of the recording that is cut off. Record again.");
+		return;
+	}
+	paragraph__addf(p, "%s%.0f%% of the recording.",
+			is_open_ended && percent < 100 ? "at least " : "", percent);
+	paragraph__append(p, largest->step.text.len ? &largest->step : &largest->words);
+}
+
+static bool has_address(const struct c2c_session *session)
+{
+	const struct c2c_stats *totals = &session->log.totals;
+
+	return totals->load > totals->ld_noadrs || totals->store > totals->st_noadrs;
+}
+
+/* Whether a gap that has been told already is all that there is to say of an empty list. */
+static bool is_explained(const struct mem_gaps *gaps)
+{
+	const struct mem_gap *gap;
+
+	id_pool__for_each(&gaps->all, gap) {
+		if (gap->kind->told == MEM_TOLD_WITH_LIST)
+			return true;
+	}
+	return false;
+}
+
+void c2c_session__describe_empty(const struct c2c_session *session, const struct c2c_model *model,
+				 struct paragraph *p)
+{
+	const struct mem_gaps *gaps = &session->rec.gaps;
+	const struct mem_gap *unseen = mem_gaps__find(gaps, MEM_GAP_UNSEEN);
+	const struct c2c_display *display = session->display;
+	bool is_timer = mem_recording__is_timer(&session->rec);
+	struct paragraph unjudged = { .err = 0 };
+
+	if (model->ranking.nr || is_explained(gaps))
+		return;
+	if (unseen && display->needs_shared)
+		return mem_gap__describe(unseen, p);
+	if (mem_gaps__find(gaps, MEM_GAP_ATOMICS))
+		return;
+
+	if (session->rec.nr_samples && (display->needs_shared || display->needs_snoop))
+		c2c_session__describe_unjudged(session, &unjudged);
+
+	if (mem_gaps__find(gaps, MEM_GAP_MISSED_TIME))
+		paragraph__addf(p, "Nothing to list, but too little was sampled to %s.",
+				"rule anything out");
+	else if ((display->needs_shared || is_timer) && !has_address(session))
+		paragraph__addf(p, "Nothing to list: no sample has an address.");
+	else if (is_timer && mem_gaps__find(gaps, MEM_GAP_JITDUMP))
+		paragraph__addf(p, "Nothing to list in the code that is known.");
+	else if (!display->needs_shared)
+		c2c_explain_empty(display, &session->log.totals, p);
+	else if (unjudged.text.len)
+		paragraph__addf(p, "Nothing to list in what could be seen.");
+	else
+		paragraph__addf(p, "Nothing to list: in %" PRIu64 " samples, no line is %s",
+				session->log.totals.nr_entries,
+				"written while two CPUs use it. Try -d time.");
+
+	paragraph__append(p, &unjudged);
+	paragraph__exit(&unjudged);
+}
+
+void c2c_session__advise(struct c2c_session *session, const struct c2c_model *model, FILE *fp)
+{
+	struct paragraph p = { .fp = fp };
+
+	mem_gaps__print(&session->rec.gaps, MEM_TOLD_WITH_LIST, fp);
+	c2c_session__describe_empty(session, model, &p);
+	paragraph__print(&p, 0, 2);
+	paragraph__exit(&p);
+
+	c2c_session__find_name_gaps(session, model);
+	mem_gaps__print(&session->rec.gaps, MEM_TOLD_WITH_NAMES, fp);
+}
