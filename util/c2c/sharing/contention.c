@@ -7,7 +7,6 @@
 #include "c2c/naming.h"
 #include "c2c/sharing/contention.h"
 #include "map.h"
-#include "mem/timer.h"
 
 /* So many lines, those that change hands most, are fair samples of any larger number. */
 #define MAX_LINES	SZ_4K
@@ -301,6 +300,7 @@ static enum c2c_ground ground_of(const struct c2c_contention *contention,
 
 void c2c_contention__judge(struct c2c_contention *contention, struct c2c_line *line)
 {
+	const struct mem_gaps *gaps = &contention->rec->gaps;
 	const struct c2c_group *group = line->group;
 	ssize_t position = c2c_ranking__find(&contention->model.ranking, &group->first);
 
@@ -313,9 +313,9 @@ void c2c_contention__judge(struct c2c_contention *contention, struct c2c_line *l
 	line->ground = ground_of(contention, group,
 				 position > 0 ? contention->model.groups[position - 1].line : NULL);
 	if (line->ground >= C2C_ONE_THREAD && line->ground != C2C_RECORDER) {
-		if (mem_user_time__is_missed(&contention->rec->user_time))
+		if (mem_gaps__find(gaps, MEM_GAP_MISSED_TIME))
 			line->ground = C2C_TIME_MISSED;
-		else if (line->ground != C2C_ONLY_READ && mem_timer__hides_users(contention->rec))
+		else if (line->ground != C2C_ONLY_READ && mem_gaps__find(gaps, MEM_GAP_UNSEEN))
 			line->ground = C2C_USERS_HIDDEN;
 	}
 	line->sharing = line->ground < C2C_ONE_THREAD ? C2C_SHARING_UNKNOWN : C2C_SHARING_NONE;
