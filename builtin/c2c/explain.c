@@ -151,6 +151,7 @@ static void print_headline(struct paragraph *p, const struct c2c_session *sessio
 		paragraph__addf(p, "%s in ", whole_of(log));
 	paragraph__addf(p, "%" PRIu64 " sample%s.", log->totals.nr_entries,
 			plural(log->totals.nr_entries));
+	c2c_session__describe_unjudged(session, p);
 	if (shown < findings->all.nr)
 		paragraph__addf(p, " These are the top %zu.", shown);
 	paragraph__print(p, 0, 0);

@@ -117,6 +117,22 @@ int c2c_session__find_name_gaps(struct c2c_session *session, const struct c2c_mo
 	return mem_gaps__error(gaps);
 }
 
+/* The recording has no gap to speak of, but the judge may still have had too little to go on. */
+static void describe_undecided(const struct c2c_session *session, struct paragraph *p)
+{
+	const struct c2c_stats *totals = &session->log.totals;
+	enum c2c_sight sight = session->contention.runs.sight;
+	double percent = c2c_contention__undecided(&session->contention);
+	const char *space = p->text.len ? " " : "";
+
+	if (sight != C2C_SIGHT_CLEAR && !totals->tot_hitm && !totals->tot_peer)
+		paragraph__addf(p, "%s%s %s", space, sights[sight].words, sights[sight].step);
+	else if (percent >= MIN_UNJUDGED)
+		paragraph__addf(p,
+				"%sSharing could not be judged in %.0f%% of the recording, on lines with too few samples from threads side by side. Record for longer, or at a higher rate.",
+				space, percent);
+}
+
 void c2c_session__describe_unjudged(const struct c2c_session *session, struct paragraph *p)
 {
 	const struct mem_gap *gap, *largest = NULL;
@@ -140,7 +156,7 @@ void c2c_session__describe_unjudged(const struct c2c_session *session, struct pa
 	/* The samples without an address are a share of those that are there. */
 	percent = absent + (100 - absent) * min(no_address, 100.) / 100;
 	if (percent < MIN_UNJUDGED && !is_open_ended)
-		return;
+		return describe_undecided(session, p);
 
 	paragraph__addf(p, "%sSharing could not be judged in ", p->text.len ? " " : "");
 	if (percent < MIN_UNJUDGED) {

@@ -6,6 +6,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from harness import PERF
 from program import SOURCES
 
 COMPILERS = {
@@ -99,9 +100,10 @@ def extras(directory):
         return Ordinary(source, kinds, subject, flags, (run, twin or run), **rest,
                         directory=Path(directory).resolve())
 
+    java = f"java -agentpath:{Path(PERF).resolve().with_name('libperf-jvmti.so')} Ends"
     pads = ("-DPAD=8", "-DPAD=64")
     cases = [
-        case("Ends.java", "false", "Queue|head|tail", ("", ""), "java Ends", "java Ends fixed"),
+        case("Ends.java", "false", "anon|heap", ("", ""), java, java + " fixed"),
         case("barrier.c", "mixed", "pool"),
         case("captured.cpp", "false", "finished|rounds|scale|stack"),
         case("cards.c", "false", "cards"),

@@ -220,6 +220,11 @@ class Model:
         born, before, tick = set(), None, 0
         while self.taken < self.samples:
             now, running = self.start + tick * TICK, self.pattern.schedule(self, tick)
+            if self.pattern.schedule is threads_are_brief and before and running != before:
+                for _, thread, _ in before:
+                    if thread not in (other for _, other, _ in running):
+                        self.rec.now = now - 4000
+                        self.rec.exit(PID, PID + 1 + thread)
             for _, thread, _ in running if running != before else ():
                 if thread not in born:
                     born.add(thread)
@@ -316,6 +321,9 @@ def write(program, directory, name, sampler, samples, is_named, seed):
     if sampler == "hardware" and (kinds == ["none"]) == bool(m.hitms):
         # A HITM from a hand-over is a collision, if a harmless one, so its line cannot be cleared.
         # And where no HITM was sampled, as with stores alone, nothing proves a collision.
+        kinds.append("unknown")
+    if name == "turns on one CPU":
+        # Such a run cannot show what the threads would do on two.
         kinds.append("unknown")
     stem = "-".join(name.replace(",", "").split())
     file = f"{stem}-{sampler}-{samples}-{'named' if is_named else 'heap'}-{seed}.data"

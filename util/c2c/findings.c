@@ -14,7 +14,8 @@
 static int collision_cmp(const void *left, const void *right)
 {
 	const struct c2c_collision *a = *(void * const *)left, *b = *(void * const *)right;
-	u64 cost_a = a->stats.time + a->lost_time, cost_b = b->stats.time + b->lost_time;
+	double cost_a = a->due * (a->stats.time + a->lost_time);
+	double cost_b = b->due * (b->stats.time + b->lost_time);
 	u64 seen_a = c2c_stats__seen(&a->stats), seen_b = c2c_stats__seen(&b->stats);
 
 	return (cost_a < cost_b) - (cost_a > cost_b) ?: (seen_a < seen_b) - (seen_a > seen_b) ?:

@@ -24,8 +24,8 @@
 
 /* Other programs are interrupted no more often than by a plain perf record -a. */
 #define MIN_PERIOD	(NSEC_PER_SEC / 4000)
-/* This is many times as long as an interrupt takes, and well within any period. */
-#define STAGGER		(MIN_PERIOD / 2)
+/* This is several times as long as an interrupt takes, and shorter than most brief threads. */
+#define STAGGER		(MIN_PERIOD / 5)
 /* The buffers are locked into memory. */
 #define MAX_BUFFER	SZ_8M
 #define ALL_BUFFERS	SZ_128M

@@ -121,6 +121,13 @@ static void describe_gain(struct c2c_finding *finding, const struct mem_log *log
 		return;
 	}
 
+	if (collision->due < 1) {
+		paragraph__addf(p,
+				"All but one thread come here so seldom that the collisions take about %.1f%% of the CPU time at most.",
+				finding->percent);
+		return;
+	}
+
 	paragraph__addf(p, "The colliding accesses take %.1f%% of the CPU time", finding->percent);
 	if (c2c_percent(collision->lost_time, log->totals.time) >= NEGLIGIBLE)
 		paragraph__addf(p, ", with %.1f%% at loads that lose their address",

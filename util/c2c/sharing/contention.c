@@ -262,6 +262,15 @@ void c2c_contention__exit(struct c2c_contention *contention)
 	c2c_runs__exit(&contention->runs);
 }
 
+static size_t count_written(const struct c2c_contest *contest)
+{
+	size_t nr = 0;
+
+	c2c_contest__for_each_item(contest, item)
+		nr += item->writes >= C2C_MIN_EVIDENCE;
+	return nr;
+}
+
 /* @own is the same line among those that may have pairs, or NULL. */
 static enum c2c_ground ground_of(const struct c2c_contention *contention,
 				 const struct c2c_group *group, const struct c2c_line *own)
@@ -293,6 +302,10 @@ static enum c2c_ground ground_of(const struct c2c_contention *contention,
 	if (contention->runs.sight != C2C_SIGHT_CLEAR)
 		return C2C_NOT_SIDE_BY_SIDE;
 
+	/* Threads with a sample each may have run at any time, and written different items at once. */
+	if (samples < 2 * group->threads.nr && own && count_written(&own->contest) > 1)
+		return C2C_TOO_FEW;
+
 	/* By chance, a few samples can come in any order. */
 	return own && min(writes, others) > C2C_MIN_EVIDENCE && samples >= C2C_ENOUGH_SAMPLES ?
 	       C2C_IN_TURNS : C2C_TOO_FEW;
@@ -319,4 +332,19 @@ void c2c_contention__judge(struct c2c_contention *contention, struct c2c_line *l
 			line->ground = C2C_USERS_HIDDEN;
 	}
 	line->sharing = line->ground < C2C_ONE_THREAD ? C2C_SHARING_UNKNOWN : C2C_SHARING_NONE;
+}
+
+double c2c_contention__undecided(const struct c2c_contention *contention)
+{
+	const struct c2c_model *model = &contention->model;
+	u64 time = 0;
+
+	for (size_t i = 0; model->groups && i < model->ranking.nr; i++) {
+		const struct c2c_group *group = &model->groups[i];
+
+		if (!group->line->collision && group->line->subject->sharing == C2C_SHARING_UNKNOWN &&
+		    ground_of(contention, group, group->line) < C2C_ONE_THREAD)
+			time += group->tally.stats.time;
+	}
+	return time ? c2c_percent(time, model->log->totals.time) : 0;
 }

@@ -42,5 +42,7 @@ void c2c_contention__exit(struct c2c_contention *contention);
 
 /* Gives a line of any model its verdict, ground and collision. */
 void c2c_contention__judge(struct c2c_contention *contention, struct c2c_line *line);
+/* The percentage of the time that is on lines which change hands, and yet have no verdict. */
+double c2c_contention__undecided(const struct c2c_contention *contention);
 
 #endif /* __PERF_C2C_SHARING_CONTENTION_H */

@@ -106,6 +106,8 @@ static int count_access(struct c2c_contest *contest, struct c2c_item *item,
 	use->updates += source->stats.load & source->stats.updates;
 	use->hitms += source->stats.tot_hitm;
 	use->writes += writes;
+	use->touches += source->stats.touches;
+	use->time += source->stats.time * mem_sample__cost(move->sample);
 
 	if (writes)
 		item->writing_code = !item->writes || item->writing_code == code ? code : NULL;

@@ -29,6 +29,8 @@ struct mem_sample;
  * @updates: loads with a store to follow
  * @hitms: loads of a line that another core had modified
  * @writes: those that show a write
+ * @touches: those that are no samples
+ * @time: the cost of the others
  */
 struct c2c_use {
 	u32			 item;
@@ -39,6 +41,8 @@ struct c2c_use {
 	u64			 updates;
 	u64			 hitms;
 	u64			 writes;
+	u64			 touches;
+	u64			 time;
 };
 
 /**

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <linux/sizes.h>
 
@@ -7,6 +8,8 @@
 
 /* With pairs on fewer lines, those may be just where two threads' blocks meet. */
 #define MIN_SPREAD	8
+/* A collision costs one of its two threads at most about so many times as much as the other. */
+#define MAX_IMBALANCE	4
 /* So many of the other lines tell well enough what they are like. */
 #define MAX_OTHERS	SZ_64K
 
@@ -215,6 +218,38 @@ static int add_samples(struct c2c_costs *costs, struct mem_log *marked, struct s
 	return 0;
 }
 
+/*
+ * A line goes to and fro only as often as the rarer side wants it. If that side stalls and yet has
+ * little time, the rest is what the busy thread would spend on a line of its own too.
+ */
+static int find_due(struct c2c_collision *collision)
+{
+	const struct c2c_contest *contest = collision->contest;
+	u64 time = 0, most = 0, samples = 0, touches = 0;
+	struct u64_table times = { .nr = 0 };
+	const struct c2c_use *use;
+	pid_t busiest = 0;
+	int err = 0;
+
+	id_pool__for_each(&contest->uses, use) {
+		err = err ?: use->time ? u64_table__add(&times, (u32)use->task->tid, use->time) : 0;
+		time += use->time;
+		if (u64_table__get(&times, (u32)use->task->tid) > most) {
+			most = u64_table__get(&times, (u32)use->task->tid);
+			busiest = use->task->tid;
+		}
+	}
+	u64_table__exit(&times);
+
+	id_pool__for_each(&contest->uses, use) {
+		samples += use->task->tid == busiest ? 0 : use->samples;
+		touches += use->task->tid == busiest ? 0 : use->touches;
+	}
+	if (time && 2 * touches <= samples)
+		collision->due = fmin(1, (1. + MAX_IMBALANCE) * (time - most) / time);
+	return err;
+}
+
 int c2c_costs__sum(struct c2c_costs *costs, struct id_pool *collisions, struct mem_log *marked)
 {
 	const struct mem_log *log = costs->model->log;
@@ -223,6 +258,8 @@ int c2c_costs__sum(struct c2c_costs *costs, struct id_pool *collisions, struct m
 	int err = 0;
 
 	id_pool__for_each(collisions, collision) {
+		collision->due = 1;
+		err = err ?: log->by_time ? find_due(collision) : 0;
 		if (collision->lines->is_alone)
 			continue;
 
@@ -255,7 +292,8 @@ double c2c_collision__percent(const struct c2c_collision *collision, const struc
 {
 	if (!log->totals.time)
 		return c2c_percent(collision->stats.nr_entries, log->totals.nr_entries);
-	return c2c_percent(collision->stats.time + collision->lost_time, log->totals.time);
+	return collision->due *
+	       c2c_percent(collision->stats.time + collision->lost_time, log->totals.time);
 }
 
 static void party__release(void *item)

@@ -36,6 +36,7 @@ struct c2c_party {
  * @is_everywhere: its lines are only those of many on which a pair happened to be sampled
  * @stats: of its samples
  * @lost_time: of its instructions' samples that have no address
+ * @due: the part of those two times that the collisions can account for
  * @parties: of struct c2c_party, if it has lines that were not judged alone
  * @layout: of the struct whose members or instances collide, or NULL
  */
@@ -47,6 +48,7 @@ struct c2c_collision {
 	bool				 is_everywhere;
 	struct c2c_stats		 stats;
 	u64				 lost_time;
+	double				 due;
 	struct id_pool			 parties;
 	struct c2c_layout		*layout;
 };

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <linux/kernel.h>
 
 #include "c2c/sharing/pairs.h"
 #include "mem/resolver.h"
@@ -10,11 +11,21 @@ struct history {
 	struct c2c_visit other;		/* since that write, the last by a thread other than @last's */
 };
 
+/* Two brief threads are hardly ever sampled within each other's lives, even if those overlap. */
+static bool lived_together(const struct c2c_visit *a, const struct c2c_visit *b)
+{
+	u64 start = max(a->run.start, b->run.start), end = min(a->run.end, b->run.end);
+
+	return a->run.start == a->task->born && b->run.start == b->task->born && start < end &&
+	       4 * (end - start) > min(a->run.end - a->run.start, b->run.end - b->run.start);
+}
+
 static bool are_side_by_side(const struct c2c_visit *before, const struct c2c_visit *visit)
 {
 	return before->number && before->task->tid != visit->task->tid &&
 	       (before->cpu != visit->cpu || visit->cpu < 0) &&
-	       before->time >= visit->run.start && visit->time <= before->run.end;
+	       ((before->time >= visit->run.start && visit->time <= before->run.end) ||
+		lived_together(before, visit));
 }
 
 /* A thread that has only just ended has left its work to the next, who goes on in its place. */
