@@ -101,7 +101,7 @@ def test_what_repeats_is_folded(perf, program):
     rec = recorded(program, "slots", writes(*((t, 8 * t) for t in range(64))), 10)
     out = perf.c2c(rec, "--explain").out
     assert re.findall(r"^#\d+ .*", out, re.M) == \
-        ["#0 slots: false sharing, 100.0% of Total HITMs in 8 lines"]
+        ["#0 slots: false sharing, 100.0% of load latency and 100.0% of Total HITMs in 8 lines"]
     assert "slots[0..63].hits, each by its own thread" in out and "64 threads" in out
 
 

@@ -9,7 +9,8 @@ import synthetic as s
 from drivers import HITM, L1, STORE, src
 from workloads import HEAP, counting, on_heap
 
-LOCKED = L1 | src("locked")
+LLC = src("load HIT L3 =L3 s_none")
+LOCKED = HITM | src("locked")
 
 
 def updates(thread, offset):
@@ -43,7 +44,7 @@ PATTERNS = {
     "loads only, together": ("true", [(0, 0, HITM), (1, 0, HITM)]),
     "common and own": ("mixed", [*updates(0, 0), *updates(1, 0), *updates(2, 8)]),
     "two pairs": ("mixed", [use for t in range(4) for use in updates(t, t // 2 * 8)]),
-    "one thread": ("none", [*updates(0, 0), *updates(0, 8)]),
+    "one thread": ("none", [(0, offset, source) for offset in (0, 8) for source in (L1, STORE)]),
     "only read": ("none", [(t, o, L1) for t in range(3) for o in (0, 8)]),
 }
 
@@ -61,9 +62,15 @@ def verdicts(perf, lines):
 @pytest.mark.parametrize("times", [5, 30, 300])
 def test_a_stray_sample_changes_nothing(perf, name, times):
     verdict, uses = PATTERNS[name]
+    if (name, times) == ("common and own", 5):
+        # Beside a contended item, five writes by one thread could be chance.
+        verdict = "unknown"
     strays = [[]] + [[(thread, offset, source)] for thread in (0, 1, 7) for offset in (0, 8, 40)
                      for source in (L1, HITM, STORE)]
-    assert verdicts(perf, [uses * times + stray for stray in strays]) == [verdict] * len(strays)
+    # A line with a HITM and a writer is never cleared.
+    assert verdicts(perf, [uses * times + stray for stray in strays]) == [
+        "unknown" if verdict == "none" and {HITM, STORE} <= {use[2] for use in uses + stray} else
+        verdict for stray in strays]
 
 
 @pytest.mark.parametrize("name", PATTERNS)
@@ -77,6 +84,10 @@ def test_many_threads_with_few_samples_each(perf):
     rng = random.Random(1)
     lock = [use for t in range(64) for use in guarded(t)]
     assert verdicts(perf, [rng.choices(lock, k=150) for _ in range(40)]) == ["true"] * 40
+
+
+def test_a_line_with_hitms_and_a_writer_is_never_cleared(perf):
+    assert verdicts(perf, [(updates(0, 0) + updates(0, 8)) * 50]) == ["unknown"]
 
 
 def test_too_few_samples(perf):
@@ -108,13 +119,15 @@ def in_phases(perf, phases):
         rec.now += 10**8
         for thread, offset, source in phase:
             rec.sample(HEAP + offset, source, tid=101 + thread, cpu=thread % 4)
-    return perf.report(rec, "--show-all")["groups"][0]
+    return perf.report(rec, "-d", "all")["groups"][0]
 
 
 @pytest.mark.parametrize("name", PHASES)
-def test_one_after_the_other_is_no_sharing(perf, name):
-    line = in_phases(perf, PHASES[name])
-    assert line["sharing"] == "none" and "one after the other" in line["reason"]
+@pytest.mark.parametrize("hitm, verdict", [(L1, "none"), (HITM, "unknown")])
+def test_one_after_the_other_is_no_sharing(perf, name, hitm, verdict):
+    line = in_phases(perf, [[(*use[:2], hitm if use[2] == HITM else use[2]) for use in phase]
+                            for phase in PHASES[name]])
+    assert line["sharing"] == verdict and "one after the other" in line["reason"]
 
 
 def test_threads_that_come_and_go_do_not_contend_with_their_successors(perf):
@@ -128,8 +141,8 @@ def test_a_process_that_forks_is_judged_by_its_threads(perf):
         rec.process(pid, threads=[pid + 1])
         rec.mmap(pid, HEAP, 4096, "/data/file", inode=5)
     rec.sample(HEAP, L1, pid=100)
-    for thread, source in [(t, source) for t in (0, 1) for source in (L1, STORE)] * 20:
-        rec.sample(HEAP + 8 * thread, source, pid=200, tid=200 + thread)
+    for thread, source in [(t, source) for t in (0, 1) for source in (LLC, STORE)] * 20:
+        rec.sample(HEAP + 8 * thread, source, pid=200, tid=200 + thread, cpu=thread)
     assert perf.report(rec, "-d", "all")["groups"][0]["sharing"] == "false"
 
 
@@ -142,10 +155,11 @@ def test_many_stores_do_not_hide_the_loads_that_suffer(perf):
 def test_a_block_that_is_allocated_again_is_not_shared(perf):
     rec = on_heap()
     for i in range(60):
-        block = rec.allocation(100, HEAP, 64, [0x400000])
+        block = rec.allocation(100, HEAP, 64, [0x400000], tid=101 + i % 2)
         rec.sample(HEAP + i % 2 * 8, [STORE, HITM][i // 2 % 2], tid=101 + i % 2)
         rec.free(block)
-    assert perf.report(rec)["groups"][0]["sharing"] == "none"
+    report = perf.report(rec)
+    assert report["findings"] == [] and "one after the other" in report["groups"][0]["reason"]
 
 
 def test_a_pair_of_adjacent_lines(perf):
@@ -173,20 +187,22 @@ def test_processes_share_only_a_shared_mapping(perf, flags, verdict):
     for pid in 100, 200:
         rec.process(pid)
         rec.mmap(pid, HEAP, 4096, "/data/file", flags=flags, inode=5)
-        for source in [L1, STORE] * 10:
-            rec.sample(HEAP, source, pid=pid)
+    for pid, source in [(pid, source) for pid in (100, 200) for source in (LLC, STORE)] * 10:
+        rec.sample(HEAP, source, pid=pid, cpu=pid // 200)
     assert [group["sharing"] for group in perf.report(rec, "-d", "all")["groups"]] == [verdict]
 
 
 def test_explain(perf, counters):
     out = perf.c2c(counting(counters), "--explain").out
-    slots, finished = (" ".join(finding.split()) for finding in re.split(r"\n#\d ", out)[1:])
+    findings = {finding.split(":")[0]: " ".join(finding.split())
+                for finding in re.split(r"\n#\d ", out)[1:]}
+    slots, finished = findings["slots"], findings["finished"]
     line = counters.source_line(counters.symbols["tally"])
-    assert slots.startswith("slots: false sharing, 66.7% of Total HITMs")
+    assert slots.startswith("slots: false sharing, 40.0% of load latency and 66.7% of Total HITMs")
     assert re.search(r"Cause: .*slots\[0..3\].hits.* Fix: Pad each element to 64.* Gain: ", slots)
     assert (f"slots[2].hits, at offset 0x20 read and written by thread 103 (counters) in tally "
             f"({line}): 40 stores, 40 loads, 40 HITMs") in slots
-    assert finished.startswith("finished: true sharing, 33.3%")
+    assert finished.startswith("finished: true sharing, 20.0% of load latency and 33.3%")
     assert "padding will not help" in finished and "Cache Line Table" not in out
 
 

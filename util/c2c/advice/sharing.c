@@ -38,6 +38,10 @@ static const struct {
 		"its loads find this line modified, but its writer was not sampled",
 		"Record stores too, for longer, and in all processes that use it.",
 	},
+	[C2C_HANDED_ON] = {
+		"its threads were seen to use this line one after the other, and its HITMs may all come from handing it on",
+		"If they are meant to use it at once, record for longer, with two or more CPUs free.",
+	},
 	[C2C_TIME_MISSED] = {
 		"the timer missed much of the workload, and with it any other user of this line",
 		"Record again, as the warning about the missed time says.",

@@ -108,13 +108,14 @@ static int census__add(struct census *census, struct c2c_contention *contention,
 	err = does < 0 ? does : u64_table__add(&census->instances, key, 1);
 
 	c2c_move__init(&move, sample, does);
+	move.visit.run = c2c_runs__find(&contention->runs, sample);
 	move.visit.cpu = layout->has_hitms ? -1 : move.visit.cpu;
 	move.visit.writes |= layout->has_guesses && mem_sample__source(sample)->stats.tot_hitm;
 	for (item = c2c_contest__item_at(contest, offset);
 	     !err && item && item < contest->items + contest->nr_items &&
 	     item->start < offset + (does & MEM_DOES_SIZE ?: 1); item++) {
 		move.visit.item = item - contest->items;
-		err = c2c_move__pair(&move, &census->pairs, &contention->runs, key, number) ?:
+		err = c2c_move__pair(&move, &census->pairs, key, number) ?:
 		      c2c_contest__add(contest, &move, NULL);
 	}
 	return err;

@@ -120,6 +120,7 @@ static int add_sample(struct c2c_contention *contention, struct c2c_pairs *pairs
 		      struct c2c_line *line, const struct mem_sample *sample, u64 number)
 {
 	const struct c2c_stats *stats = &line->group->tally.stats;
+	bool has_hitms = stats->tot_hitm || stats->tot_peer;
 	struct c2c_subject *subject = line->subject;
 	u64 key = line->group - contention->model.groups;
 	struct c2c_move move;
@@ -130,14 +131,19 @@ static int add_sample(struct c2c_contention *contention, struct c2c_pairs *pairs
 		move.visit.writes = true;
 	}
 
-	/* A HITM shows that the line has been in two caches, whatever else was recorded. */
-	if (stats->tot_hitm || stats->tot_peer)
+	/*
+	 * A HITM shows that the line has been in two caches, whatever else was recorded. Among a
+	 * few samples it is better evidence of a collision than the threads' runs are against one.
+	 */
+	move.visit.run = has_hitms && stats->nr_entries < 2 * C2C_ENOUGH_SAMPLES ?
+			 c2c_runs__life(sample) : c2c_runs__find(&contention->runs, sample);
+	if (has_hitms)
 		move.visit.cpu = -1;
 	else
 		key |= (u64)copy_of(sample) << 32;
 
 	for (; nr--; move.visit.item++) {
-		if (c2c_move__pair(&move, pairs, &contention->runs, key, number) ||
+		if (c2c_move__pair(&move, pairs, key, number) ||
 		    c2c_contest__add(&line->contest, &move, NULL) ||
 		    (subject->nr_lines > 1 && c2c_contest__add(&subject->contest, &move, line->pooled)))
 			return -ENOMEM;
@@ -208,16 +214,22 @@ static void inherit(struct c2c_line *line)
 static int judge_line(struct c2c_contention *contention, struct c2c_line *line)
 {
 	struct c2c_contest *contest = &line->contest;
+	bool is_special = false;
 
 	/* If a subject's pairs keep coming on the same line, threads queue for that one. */
 	contest->is_spread = 4 * line->repeats < contest->pairs;
 	line->sharing = c2c_contest__judge(contest);
 	line->is_alone = line->sharing != C2C_SHARING_UNKNOWN &&
 			 (!contest->is_spread || contest->pairs >= MANY_PAIRS);
-	if (line->is_alone || line->subject->nr_lines == 1)
+	if (line->is_alone || !contest->is_spread || line->subject->nr_lines == 1)
 		c2c_contest__debug(contest, line->group->label, line->sharing);
 
-	if (!line->is_alone && contest->pairs && line->subject->sharing != C2C_SHARING_UNKNOWN)
+	/* The subject's verdict could be on the contended item alone, and miss the others here. */
+	c2c_contest__for_each_item(contest, item)
+		is_special |= !contest->is_spread && item->kind == C2C_ITEM_CONTENDED;
+
+	if (!line->is_alone && !is_special && contest->pairs &&
+	    line->subject->sharing != C2C_SHARING_UNKNOWN)
 		inherit(line);
 	else if (!line->is_alone)
 		line->sharing = C2C_SHARING_UNKNOWN;
@@ -294,7 +306,7 @@ static enum c2c_ground ground_of(const struct c2c_contention *contention,
 	/* Some other core wrote the line, so it is shared whether or not that was seen. */
 	if (stats->tot_hitm && (writes || stats->tot_hitm > 1))
 		return !writes || !others ? C2C_NO_WRITER :
-		       others < C2C_MIN_EVIDENCE ? C2C_TOO_FEW : C2C_NOT_SIDE_BY_SIDE;
+		       others < C2C_MIN_EVIDENCE ? C2C_TOO_FEW : C2C_HANDED_ON;
 	if (writes <= 1 && !(writes && snoops))
 		return C2C_ONLY_READ;
 	if (others < C2C_MIN_EVIDENCE)

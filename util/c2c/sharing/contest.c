@@ -27,8 +27,7 @@ void c2c_move__init(struct c2c_move *move, const struct mem_sample *sample, int 
 	move->on_item.meeting = C2C_MEETS_NOBODY;
 }
 
-int c2c_move__pair(struct c2c_move *move, struct c2c_pairs *pairs, const struct c2c_runs *runs,
-		   u64 key, u64 number)
+int c2c_move__pair(struct c2c_move *move, struct c2c_pairs *pairs, u64 key, u64 number)
 {
 	bool is_first = move->visit.number != number;
 
@@ -37,8 +36,6 @@ int c2c_move__pair(struct c2c_move *move, struct c2c_pairs *pairs, const struct 
 	move->on_line.meeting = C2C_MEETS_NOBODY;
 
 	/* A wide access is a move for each item that it covers, but comes to the line once. */
-	if (is_first)
-		move->visit.run = c2c_runs__find(runs, move->sample);
 	return (is_first ? c2c_pairs__add(pairs, key, &move->visit, &move->on_line) : 0) ?:
 	       c2c_pairs__add(pairs, key + 1 + move->visit.item, &move->visit, &move->on_item);
 }
@@ -147,7 +144,8 @@ static int count_pair(struct c2c_contest *contest, struct c2c_item *item, struct
 
 	contest->pairs++;
 	contest->last_pair = *visit;
-	contest->together_until = max(contest->together_until, min(before->run.end, visit->run.end));
+	contest->together_until = max_t(u64, contest->together_until,
+					min(before->run.end, visit->run.end));
 	contest->usual_gap += gap / END_OF_SPELL - contest->usual_gap / END_OF_SPELL;
 	return u64_table__add(&contest->pairs_by_items, items_key(contest, item, other), 1) ?:
 	       c2c_spans__add(&contest->spells, spell, reach);

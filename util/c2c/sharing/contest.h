@@ -175,9 +175,8 @@ struct c2c_move {
 
 /* Makes @move the access of a sample, which has met nobody yet. */
 void c2c_move__init(struct c2c_move *move, const struct mem_sample *sample, int does);
-/* Then finds its pairs, where @key stands for the line and @number for the access. */
-int c2c_move__pair(struct c2c_move *move, struct c2c_pairs *pairs, const struct c2c_runs *runs,
-		   u64 key, u64 number);
+/* Once the visit has its run, finds its pairs. @key stands for the line, @number for the access. */
+int c2c_move__pair(struct c2c_move *move, struct c2c_pairs *pairs, u64 key, u64 number);
 
 /* If @pooled is set, it has the contest's item for each that a visit can have. */
 int c2c_contest__add(struct c2c_contest *contest, const struct c2c_move *move, const u16 *pooled);

@@ -124,6 +124,16 @@ static bool have_common_thread(const struct c2c_access *a, const struct c2c_acce
 	return c2c_stats__seen(&a->tally->stats) < C2C_MIN_EVIDENCE;
 }
 
+/* The busiest access names an item. Where there is no name, its code does, and a write says more. */
+static bool speaks_for_item(const struct c2c_access *access, const struct c2c_access *best)
+{
+	const struct c2c_stats *own = &access->tally->stats, *other = &best->tally->stats;
+
+	if (!access->field && !best->field && !c2c_stats__writes(own) != !c2c_stats__writes(other))
+		return c2c_stats__writes(own);
+	return c2c_stats__seen(own) > c2c_stats__seen(other);
+}
+
 /* The accesses are in the order of their offsets. */
 static int find_items(struct c2c_contest *contest, struct c2c_group *group, struct c2c_model *model)
 {
@@ -163,8 +173,7 @@ static int find_items(struct c2c_contest *contest, struct c2c_group *group, stru
 		item->size = max_t(u32, item->size,
 				   min_t(u32, end, group->extent.size) - item->start);
 		item->role = max(item->role, role_of(access, toucher));
-		if (!item->what || c2c_stats__seen(&access->tally->stats) >
-				   c2c_stats__seen(&c2c_item__access(item)->tally->stats))
+		if (!item->what || speaks_for_item(access, item->what))
 			item->what = access;
 		item->name = c2c_item__access(item)->field;
 		item->part = -1;
@@ -214,6 +223,15 @@ int c2c_line__move(const struct c2c_line *line, struct c2c_model *model,
 
 	c2c_move__init(move, sample, access->does);
 	move->visit.item = item - contest->items;
+	if (model->rec->heap.recorded) {
+		const struct mem_task *task = move->visit.task;
+		const struct mem_allocation *block =
+			mem_heap__find(&model->rec->heap, task->pid, mem_sample__get(sample, MEM_ADDR),
+				       move->visit.time);
+
+		move->visit.own_block = block && block->tid == task->tid ? block : NULL;
+	}
+
 	while (item + nr < contest->items + contest->nr_items && item[nr].start < end)
 		nr++;
 	return nr;

@@ -3,6 +3,7 @@
 #include <linux/kernel.h>
 
 #include "c2c/sharing/pairs.h"
+#include "mem/heap.h"
 #include "mem/resolver.h"
 
 struct history {
@@ -16,20 +17,27 @@ static bool lived_together(const struct c2c_visit *a, const struct c2c_visit *b)
 {
 	u64 start = max(a->run.start, b->run.start), end = min(a->run.end, b->run.end);
 
-	return a->run.start == a->task->born && b->run.start == b->task->born && start < end &&
+	return a->run.end == a->task->died && b->run.end == b->task->died && start < end &&
 	       4 * (end - start) > min(a->run.end - a->run.start, b->run.end - b->run.start);
+}
+
+/* Memory that one thread frees and another gets for itself is not shared, however soon that is. */
+static bool is_reused(const struct mem_allocation *a, const struct mem_allocation *b)
+{
+	return a && b && a->start < b->start + b->size && b->start < a->start + a->size;
 }
 
 static bool are_side_by_side(const struct c2c_visit *before, const struct c2c_visit *visit)
 {
 	return before->number && before->task->tid != visit->task->tid &&
 	       (before->cpu != visit->cpu || visit->cpu < 0) &&
+	       !is_reused(before->own_block, visit->own_block) &&
 	       ((before->time >= visit->run.start && visit->time <= before->run.end) ||
 		lived_together(before, visit));
 }
 
 /* A thread that has only just ended has left its work to the next, who goes on in its place. */
-static bool goes_on(const struct c2c_visit *before, const struct c2c_visit *visit)
+static bool is_successor(const struct c2c_visit *before, const struct c2c_visit *visit)
 {
 	u64 died = before->task->died;
 
@@ -43,7 +51,11 @@ static void history__add(struct history *history, const struct c2c_visit *visit,
 {
 	struct c2c_visit *last = &history->last, *write = &history->write;
 	bool is_newcomer = last->number && last->task->tid != visit->task->tid;
-	struct c2c_visit *before = !visit->writes ? write : is_newcomer ? last : &history->other;
+	struct c2c_visit *before = write;
+
+	/* Only a write has to get the line back from those who merely read it. */
+	if (visit->writes && !are_side_by_side(write, visit))
+		before = is_newcomer ? last : &history->other;
 
 	step->meeting = C2C_MEETS_NOBODY;
 	if (are_side_by_side(before, visit)) {
@@ -52,7 +64,7 @@ static void history__add(struct history *history, const struct c2c_visit *visit,
 		};
 		last->is_paired |= last->number == before->number;
 		write->number = 0;
-	} else if (visit->writes && write->number && goes_on(write, visit)) {
+	} else if (visit->writes && write->number && is_successor(write, visit)) {
 		*step = (struct c2c_step) { C2C_MEETS_OWN, *write };
 	}
 

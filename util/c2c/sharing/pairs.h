@@ -14,6 +14,7 @@
 #include "id-pool.h"
 #include "u64-table.h"
 
+struct mem_allocation;
 struct mem_task;
 
 /**
@@ -22,6 +23,7 @@ struct mem_task;
  * @time: when it was made
  * @run: the run of its thread that it is in
  * @task: that thread
+ * @own_block: the allocation that it is in, if its own thread made that
  * @cpu: a pair needs two. It is -1 where a HITM has shown that there were.
  * @item: what it touched, for the caller
  * @writes: it is a write
@@ -32,6 +34,7 @@ struct c2c_visit {
 	u64			 time;
 	struct c2c_span		 run;
 	const struct mem_task	*task;
+	const struct mem_allocation *own_block;
 	s32			 cpu;
 	u16			 item;
 	bool			 writes;

@@ -24,6 +24,7 @@ struct c2c_thread_runs {
 int c2c_spans__add(struct c2c_spans *spans, struct c2c_span span, u64 reach)
 {
 	while (spans->nr && span.start - min(span.start, reach) <= spans->all[spans->nr - 1].end) {
+		reach = 0;
 		spans->nr--;
 		span.start = min(span.start, spans->all[spans->nr].start);
 		span.end = max(span.end, spans->all[spans->nr].end);
@@ -124,6 +125,9 @@ static u64 longest_gap(const struct c2c_thread_runs *thread, const struct mem_sa
 	const struct c2c_stats *totals = &sample->log->totals;
 	u64 gap = LONG_GAP * ((thread->last_time - thread->first_time) / (thread->nr_gaps ?: 1));
 
+	/* Samples by count come in bursts, and no scheduler gives a turn that is as short as this. */
+	gap = max_t(u64, gap, NSEC_PER_MSEC);
+
 	/* A busy thread gets every tick of the timer, unless one finds it in the kernel. */
 	if (2 * thread->nr_single_periods > thread->nr_gaps)
 		gap = 5 * mem_sample__cost(sample) / 2;
@@ -162,6 +166,13 @@ void c2c_runs__exit(struct c2c_runs *runs)
 	zfree(&runs->threads);
 }
 
+struct c2c_span c2c_runs__life(const struct mem_sample *sample)
+{
+	const struct mem_task *task = mem_sample__task(sample);
+
+	return (struct c2c_span) { task->born, task->died ?: ~0ULL };
+}
+
 struct c2c_span c2c_runs__find(const struct c2c_runs *runs, const struct mem_sample *sample)
 {
 	const struct mem_task *task = mem_sample__task(sample);
@@ -172,6 +183,6 @@ struct c2c_span c2c_runs__find(const struct c2c_runs *runs, const struct mem_sam
 	/* A brief thread has too few samples for a run, and no time to wait for its turn. */
 	if (thread->nr_gaps < LONG_GAP && task->born && task->died >= time &&
 	    task->died - task->born < C2C_LONGEST_TURN)
-		return (struct c2c_span) { task->born, task->died };
+		return c2c_runs__life(sample);
 	return span ? *span : (struct c2c_span) { time, time };
 }

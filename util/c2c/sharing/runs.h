@@ -47,7 +47,7 @@ struct c2c_spans {
 	size_t		 alloc;
 };
 
-/* Joins @span to those that end at most @reach before it. None may end after it. */
+/* Joins @span to those that it overlaps, and to the last if that ends at most @reach before it. */
 int c2c_spans__add(struct c2c_spans *spans, struct c2c_span span, u64 reach);
 /* NULL if @time is in none. */
 const struct c2c_span *c2c_spans__find(const struct c2c_spans *spans, u64 time);
@@ -70,5 +70,7 @@ void c2c_runs__exit(struct c2c_runs *runs);
 
 /* The run of its thread that a sample is in. */
 struct c2c_span c2c_runs__find(const struct c2c_runs *runs, const struct mem_sample *sample);
+/* The whole life of that thread, as far as it was recorded. */
+struct c2c_span c2c_runs__life(const struct mem_sample *sample);
 
 #endif /* __PERF_C2C_SHARING_RUNS_H */

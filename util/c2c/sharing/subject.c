@@ -51,13 +51,15 @@ static u32 subject_id(struct c2c_subjects *subjects, const struct c2c_line *line
 	const char *field = field_of(access), *index = field ? strchr(field, '[') : NULL;
 	u64 size = line->group->extent.size, within = 0;
 	u32 variable = object->kind == DATA_VARIABLE ? object->id + 1 : 0;
+	u32 function = mem_site__symbol(access->site) ?
+		       c2c_groups__function(&model->grouping, access->site) : 0;
 	const char *site = data_object__allocated_at(object) ?: "";
 
 	/* Without a type, the code stands for one. A mapping has one space in all processes. */
 	if (!field)
-		return string_ids__getf(&subjects->ids, "%u %s space %u code %u", variable, site,
+		return string_ids__getf(&subjects->ids, "%u %s space %u code %u %d", variable, site,
 					model->ranking.ranks[line->group - model->groups].key.space,
-					c2c_groups__function(&model->grouping, access->site));
+					function ?: c2c_model__code(model, access->site), !function);
 	if (index)
 		return string_ids__getf(&subjects->ids, "%u %s array %.*s", variable, site,
 					(int)(index - field), field);

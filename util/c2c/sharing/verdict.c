@@ -83,6 +83,16 @@ static enum c2c_item_kind kind_by(struct c2c_turnover turnover, u64 doubt)
 	       C2C_ITEM_CONTENDED : C2C_ITEM_STRAY;
 }
 
+/* Writes from before or after the contention do not count, if there are enough reads to be sure. */
+static bool is_only_read(const struct c2c_item *item, u64 all_writes)
+{
+	u64 reads = item->timely[false];
+
+	return reads >= C2C_MIN_EVIDENCE &&
+	       is_stray(reads < C2C_ENOUGH_SAMPLES ? item->writes : item->timely[true],
+			min(all_writes, reads));
+}
+
 static void find_kinds(struct c2c_contest *contest)
 {
 	u64 writes = 0, contended[2] = { 0, 0 }, doubt;
@@ -95,8 +105,7 @@ static void find_kinds(struct c2c_contest *contest)
 		item->part = -1;
 		item->turnover = in_shortest_window(item);
 		item->kind = kind_by(item->turnover, C2C_MIN_EVIDENCE);
-		if (is_stray(item->timely[true], min(writes, item->timely[false])) &&
-		    item->timely[false] >= C2C_MIN_EVIDENCE)
+		if (is_only_read(item, writes))
 			item->kind = C2C_ITEM_READ;
 		for (int i = 0; i < 2 && item->kind == C2C_ITEM_CONTENDED; i++)
 			contended[i] += item->timely[i];
@@ -285,7 +294,7 @@ static enum c2c_sharing weigh(const struct c2c_contest *contest, int nr_parts)
 		for_false = 0;
 
 	if (for_false < C2C_MIN_EVIDENCE || !(by_kind[C2C_ITEM_PRIVATE] || for_true))
-		return for_true && by_kind[C2C_ITEM_STRAY] < by_kind[C2C_ITEM_CONTENDED] / 2 ?
+		return for_true && by_kind[C2C_ITEM_STRAY] < by_kind[C2C_ITEM_CONTENDED] / 4 ?
 		       C2C_SHARING_TRUE : C2C_SHARING_UNKNOWN;
 	if (is_stray(for_true, for_false))
 		return C2C_SHARING_FALSE;
@@ -323,6 +332,9 @@ void c2c_contest__debug(const struct c2c_contest *contest, const char *name,
 		 " end with one\n", name, c2c_sharing_names[sharing], contest->pairs,
 		 contest->pairs_by_write[0], contest->pairs_by_write[1]);
 	c2c_contest__for_each_item(contest, item) {
+		if (!timely(item))
+			continue;
+
 		pr_debug("  %#x %s: %s, part %d; %" PRIu64 " reads, %" PRIu64 " writes, %" PRIu64
 			 " pairs; changed hands %" PRIu64 " times, kept %" PRIu64 "\n",
 			 item->start, item->name ?: "unnamed", kinds[item->kind], item->part,
