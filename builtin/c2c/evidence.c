@@ -237,7 +237,8 @@ static void print_name(struct paragraph *p, const struct c2c_line *line,
 		paragraph__addf(p, "offsets 0x%x to 0x%x", item->start, last->start);
 
 	if (item != last && item->kind == C2C_ITEM_PRIVATE && item->part != last->part)
-		paragraph__addf(p, ", each by its own thread");
+		paragraph__addf(p, item[1].part == item->part ? ", divided among threads" :
+								", each by its own thread");
 	if (site)
 		paragraph__addf(p, ", in %" PRIu64 " bytes allocated at %s",
 				access->data.object->size, site);

@@ -121,6 +121,7 @@ static struct c2c_layout *findnew_layout(struct id_pool *layouts, const struct d
 		return NULL;
 
 	layout->type = type;
+	layout->has_guesses = true;
 	layout->members = calloc(type->nr_members, sizeof(*layout->members));
 	for (size_t i = 0; layout->members && i < type->nr_members; i++) {
 		layout->members[layout->nr_members++] = (struct c2c_member) {
@@ -155,7 +156,7 @@ static void add_line(struct c2c_layout *layout, const struct c2c_line *line)
 	const struct c2c_group *group = line->group;
 
 	layout->has_hitms |= group->tally.stats.tot_hitm || group->tally.stats.tot_peer;
-	layout->has_guesses |= line->subject->has_guesses;
+	layout->has_guesses &= line->subject->has_guesses;
 	layout->line_size = group->extent.size;
 
 	c2c_contest__for_each_item(&line->contest, item) {

@@ -61,7 +61,7 @@ struct c2c_member {
  * @needs_allocator: it is on no stack either, and was not allocated with an alignment
  * @in_kernel: it is the kernel's
  * @has_hitms: one of its lines has a HITM or a peer snoop
- * @has_guesses: on one of them, HITMs were taken for writes
+ * @has_guesses: on all of them, HITMs were taken for writes
  * @is_fine: it would not collide if it started on a line, so the rest is not set
  * @order: the members as proposed
  * @nr_groups: of members that share lines

@@ -395,7 +395,7 @@ static void tell_contention(const struct case_file *c)
 	paragraph__addf(p, "%s", contentions[seen & (seen - 1) ? BY_WRITERS : ffs(seen) - 1].who);
 	name(c, p, CONTENDED, ANY_PART);
 	if (c->contest->is_spread)
-		paragraph__addf(p, ", and take turns at each of its elements");
+		paragraph__addf(p, ", and each of its elements goes from thread to thread");
 
 	if (nr > 1 && c->has_false) {
 		paragraph__addf(p, ", which need not be on one line");
@@ -421,7 +421,11 @@ static void tell_contention(const struct case_file *c)
 	if (!(seen & (1U << BY_LOCK | 1U << BY_GUARDED | 1U << BY_SPINNING)))
 		tell_blind_writes(c);
 	for (int i = 0; i < NR_CONTENTIONS; i++) {
-		if (seen & 1U << i)
+		/* More locks would change nothing where each thread goes on to use them all. */
+		if ((seen & 1U << i) && c->contest->is_spread && i <= BY_SPINNING)
+			paragraph__addf(remedy(c, "partition"),
+					"Take the locks less often, or hand each key to one thread, so that its lock stays in that cache.");
+		else if (seen & 1U << i)
 			paragraph__addf(remedy(c, contentions[i].kind), "%s", contentions[i].remedy);
 	}
 }

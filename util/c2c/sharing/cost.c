@@ -122,7 +122,7 @@ static int check_spread(struct c2c_costs *costs, struct id_pool *collisions)
 
 	id_pool__for_each(collisions, collision) {
 		collision->is_everywhere &= u64_table__get(&private, ptr_key(collision)) <=
-					    MIN_SPREAD * collision->nr_lines / 2;
+					    MIN_SPREAD * collision->lines->subject->nr_lines / 2;
 	}
 	u64_table__exit(&private);
 	return err;

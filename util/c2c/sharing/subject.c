@@ -32,15 +32,36 @@ static const char *field_of(const struct c2c_access *access)
 	       access->field : NULL;
 }
 
-static char *name_of(const struct c2c_group *group, const struct c2c_access *access)
+/* A library's lock or count is known by the user's struct beside it, if there is one. */
+static const char *type_of(const struct c2c_group *group, const struct c2c_access *leading)
+{
+	const struct c2c_access *access, *best = NULL;
+
+	if (data_typing__is_users(&leading->typing))
+		return data_typing__type_name(&leading->typing);
+
+	id_pool__for_each(&group->accesses, access) {
+		if (access->data.object == leading->data.object && !leading->typing.variable &&
+		    !leading->typing.owner && data_typing__is_users(&access->typing) &&
+		    (!best || access->rank < best->rank))
+			best = access;
+	}
+	return best ? data_typing__type_name(&best->typing) : group->type;
+}
+
+static char *name_of(const struct c2c_access *access, const char *type)
 {
 	const char *object = data_object__name(access->data.object) ?: C2C_UNNAMED;
 	const char *what = access->typing.owner ? access->typing.owner->name :
-			   access->typing.variable ?: group->type;
+			   access->typing.variable ?: type;
+	const char *code = mem_site__symbol(access->site);
 	char *name;
 
-	if (access->data.object->kind == DATA_VARIABLE || !what)
+	if (access->data.object->kind == DATA_VARIABLE ||
+	    (!what && (!code || access->data.object->kind <= DATA_FILE)))
 		return strdup(object);
+	if (!what)
+		return asprintf(&name, "%s touched by %s", object, code) < 0 ? NULL : name;
 	return asprintf(&name, "%s in %s", what, object) < 0 ? NULL : name;
 }
 
@@ -121,7 +142,10 @@ int c2c_subjects__add(struct c2c_subjects *subjects, struct c2c_line *line,
 		return -ENOMEM;
 
 	subject = subjects->all.items[id - 1];
-	subject->name = subject->name ?: name_of(line->group, access);
+	if (!subject->name) {
+		subject->type = type_of(line->group, access);
+		subject->name = name_of(access, subject->type);
+	}
 	subject->contest.is_spread = true;
 	subject->nr_lines++;
 	subject->nr_writes += c2c_stats__writes(stats);

@@ -12,6 +12,7 @@
 /**
  * struct c2c_subject - An array, a type, an allocation site, or what one function touches
  * @name: for people
+ * @type: the name of its struct, or NULL
  * @contest: each item is a field of all elements, or else what one instruction touches
  * @sharing: the verdict on that
  * @nr_lines: that may have pairs
@@ -23,6 +24,7 @@
  */
 struct c2c_subject {
 	char			*name;
+	const char		*type;
 	struct c2c_contest	 contest;
 	enum c2c_sharing	 sharing;
 	size_t			 nr_lines;

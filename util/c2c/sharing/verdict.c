@@ -88,6 +88,10 @@ static bool is_only_read(const struct c2c_item *item, u64 all_writes)
 {
 	u64 reads = item->timely[false];
 
+	/* One that is seen to change hands must be written far more seldom than that. */
+	if (item->kind == C2C_ITEM_CONTENDED)
+		reads /= STRAY_RATIO / 4;
+
 	return reads >= C2C_MIN_EVIDENCE &&
 	       is_stray(reads < C2C_ENOUGH_SAMPLES ? item->writes : item->timely[true],
 			min(all_writes, reads));
