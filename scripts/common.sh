@@ -69,6 +69,28 @@ generate_series() {
 		< <(own_files)
 }
 
+# A later stable release moves lines and changes hashes, which is no drift of ours.
+without_positions() {
+	if [ "$(kernel_version "$tree")" = "$(cat "$patches/base-version")" ]; then
+		cat "$1"/*.patch
+	else
+		grep -hv '^index \|^@@ ' "$1"/*.patch
+	fi
+}
+
+# need_exported_tree DIR: update the tree, and stop unless refs/exported has every edit.
+# What make patches would write is left in DIR/export.
+need_exported_tree() {
+	local head
+
+	"$top/scripts/tree"
+	head=$(generate_series '') || die "Run make patches when that is mended."
+	rm -rf "$1/export"
+	format_patches "$tree" "$1/export" --no-numbered "base..$head"
+	diff -u <(without_positions "$patches") <(without_positions "$1/export") ||
+		die "The patches differ from our files, the manifest or the tree. Run make patches."
+}
+
 # The sets that can be sent by themselves. A backport has none.
 set_names() {
 	[ "$base" != "$main_base" ] ||

@@ -3,9 +3,11 @@
 
 The patches that are kept by hand come from the commits of TREE, with the edits of its working
 files folded in. The others are made from our files, which stdin lists as own_files() does. All of
-this happens in an index of its own, so a failure leaves TREE as it was.
+this happens in an index of its own, so a failure leaves TREE as it was. Where each edit went is
+said on stderr.
 """
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,10 +16,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import manifest
-from linking import UPSTREAM_LISTS, Linker, is_list
+from linking import UPSTREAM_LISTS, Linker, is_list, listed_by
 
 PERF = "tools/perf/"
 MAX_ADDED_LINES = 800
+# The folders of perf in which every new file is ours, and where it is kept. The first match counts.
+HOMES = {"builtin/": "builtin/", "util/": "util/", "tests/shell/": "tests/shell/",
+         "tests/": "tests/unit/"}
 
 
 @dataclass
@@ -28,7 +33,7 @@ class Commit:
 
 
 class Series:
-    def __init__(self, tree: Path, index: Path) -> None:
+    def __init__(self, tree: Path, index: Path, ours: Iterable[str]) -> None:
         self.tree = tree
         self.env = {**os.environ, "GIT_INDEX_FILE": str(index)}
         self.head = self.git("rev-parse", "base").strip()
@@ -38,8 +43,10 @@ class Series:
             name, subject, *files = filter(None, block.splitlines())
             self.commits.append(Commit(name, subject, files))
 
-        self.git("read-tree", "HEAD")
-        self.git("add", "--all")
+        shutil.copy2(tree / ".git/index", index)
+        self.git("add", "--update")
+        self.git("update-index", "--add", "--stdin", given="".join(f"{file}\n" for file in ours))
+        self.untracked = self.git("ls-files", "--others", "--exclude-standard").splitlines()
         self.wanted = self.git("write-tree").strip()
         self.edited = self.git("diff-index", "--cached", "--name-only", "HEAD").splitlines()
         self.git("read-tree", "base")
@@ -103,12 +110,37 @@ class Lists:
         sources = {path: text(path) for path in in_perf(ours)}
         self.linker = Linker(sources, {path: text(path) for path in [*sources, *UPSTREAM_LISTS]
                                        if is_list(path, sources)})
-        if unlisted := self.linker.unlisted():
-            sys.exit(f"No Build file lists {', '.join(unlisted)}. Those of util/ and tests/ "
-                     f"themselves are upstream's, in {series.tree / PERF}.")
         self.series = series
+        faults = [f"No Build file lists {path}. Add it to "
+                  f"{self.place(os.path.dirname(path) + '/Build')}."
+                  for path in self.linker.unlisted()]
+        if faults := faults + list(self.stale_lines()):
+            sys.exit("\n".join(faults))
         self.core = self.linker.objects & in_perf(series.files(series.head))
         self.written: dict[str, str] = {}
+
+    def place(self, path: str) -> str:
+        """Where a list is edited."""
+        return str(self.series.tree / PERF / path) if path in UPSTREAM_LISTS else path
+
+    def stale_lines(self) -> Iterable[str]:
+        """A complaint for each line that the series adds to a list, and that has no source."""
+        present = in_perf(self.series.files(self.series.wanted))
+        removed = in_perf(self.series.edited) - present
+        for path, text in self.linker.lists.items():
+            theirs = self.series.git("show", f"base:{PERF}{path}") if path in UPSTREAM_LISTS else ""
+            for line in text.splitlines(keepends=True):
+                if not (item := listed_by(path, line)) or line in theirs:
+                    continue
+                if item.endswith("/"):
+                    is_stale = item + "Build" not in present
+                elif Path(path).name == "Build":
+                    is_stale = not {item, item.removesuffix("c") + "S"} & present
+                else:
+                    # A suite need not have a file of its own.
+                    is_stale = item in removed
+                if is_stale:
+                    yield f"{item} is gone. Take '{line.strip()}' out of {self.place(path)}."
 
     def update(self, subject: str, added: list[str]) -> None:
         linker = self.linker
@@ -130,6 +162,18 @@ def in_perf(files: Iterable[str]) -> set[str]:
     return {file.removeprefix(PERF) for file in files}
 
 
+def refuse_strays(series: Series, ours: set[str]) -> None:
+    """scripts/tree would take such a file for the copy of one that we removed, and delete it."""
+    faults = []
+    for file in sorted(series.files(series.wanted) - series.files("base") - ours):
+        if folder := next((each for each in HOMES if file.startswith(PERF + each)), None):
+            faults.append(f"{file} is new, so it belongs in this project, as "
+                          f"{HOMES[folder]}{file.removeprefix(PERF + folder)}.")
+    if faults:
+        sys.exit("\n".join([*faults, "Move it there, and name it in a Files: line of "
+                            "patches/manifest."]))
+
+
 def place_edits(series: Series, kept: dict[str, Commit], generated: set[str],
                 into: str) -> dict[str, list[str]]:
     """The edited files that go into each kept patch: number `into`, or the last with the file."""
@@ -139,14 +183,18 @@ def place_edits(series: Series, kept: dict[str, Commit], generated: set[str],
                    if into.lstrip("0") == str(number)]
         if not holders:
             sys.exit(f"INTO={into} is not the number of a patch.")
+        if holders[0].subject not in kept:
+            sys.exit(f"INTO={into} names '{holders[0].subject}', which has no Kept: line in the "
+                     "manifest. A generated patch is made from our files alone, so name one that "
+                     "is kept by hand.")
 
     edits: dict[str, list[str]] = {subject: [] for subject in kept}
     for file in series.edited:
         having = [commit for commit in holders if file in commit.files]
-        if file in generated and not (into and having and having[0].subject in kept):
+        if file in generated and not (into and having):
             continue
         holder = holders if into else having
-        if not holder or holder[-1].subject not in kept:
+        if not holder:
             sys.exit(f"No patch that is kept by hand holds {file}. Name one with INTO=NUMBER, or "
                      f"make a new one with git commit in {series.tree}.")
         edits[holder[-1].subject].append(file)
@@ -154,10 +202,15 @@ def place_edits(series: Series, kept: dict[str, Commit], generated: set[str],
 
 
 def generate(series: Series, entries: list[manifest.Entry], places: dict[str, str],
-             into: str) -> None:
-    """`places` has the path in the tree for the path of each of our files here."""
+             into: str) -> dict[str, str]:
+    """`places` has the path in the tree for the path of each of our files here.
+
+    Returns what became of each edited file.
+    """
     assigned = manifest.assign(entries, [file for file in places if Path(file).name != "Build"])
     ours = set(places.values())
+    if ours:
+        refuse_strays(series, ours)
     removed = set(series.edited) - series.files(series.wanted) - series.files("base")
     generated = ours | removed | {PERF + path for path in UPSTREAM_LISTS} if ours else set()
 
@@ -167,8 +220,9 @@ def generate(series: Series, entries: list[manifest.Entry], places: dict[str, st
     kept = {entry.subject: commits[entry.subject] for entry in entries if entry.is_kept}
     edits = place_edits(series, kept, generated, into)
 
+    fates: dict[str, str] = {}
     lists = None
-    for entry in entries:
+    for number, entry in enumerate(entries, 1):
         files = [places[file] for file in assigned[entry.subject]]
         if not entry.is_kept and not lists:
             lists = Lists(series, ours)
@@ -183,6 +237,8 @@ def generate(series: Series, entries: list[manifest.Entry], places: dict[str, st
                          f"An edit does not fit '{entry.subject}'. Name another with INTO=NUMBER.")
         added = sorted(series.unfinished() & {*files})
         series.take(added)
+        for file in {*edits.get(entry.subject, [])} - skipped | {*added} & {*series.edited}:
+            fates.setdefault(file, f"goes into patch {number}, '{entry.subject}'")
         if lists:
             lists.update(entry.subject, added)
         series.commit(entry.subject, commit or series.commits[0],
@@ -194,16 +250,24 @@ def generate(series: Series, entries: list[manifest.Entry], places: dict[str, st
         sys.exit("\n".join(["No patch has the changes to:", *sorted(left), *(
             ["Put this in its place in patches/manifest:", *unknown] if unknown else [])]))
 
+    for file in series.edited:
+        fates.setdefault(file, "is removed" if file in removed else
+                         "goes into the patches of the files that it lists")
+    return fates
+
 
 def main(tree: str, manifest_path: str, into: str = "") -> None:
+    # A backport has no manifest, as all of its patches are kept by hand.
+    is_backport = not Path(manifest_path).exists()
+    places = {} if is_backport else dict(line.rstrip("\n").split(" ", 1) for line in sys.stdin)
     with tempfile.TemporaryDirectory() as scratch:
-        series = Series(Path(tree), Path(scratch, "index"))
-        if Path(manifest_path).exists():
-            places = dict(line.rstrip("\n").split(" ", 1) for line in sys.stdin)
-            generate(series, manifest.read(Path(manifest_path)), places, into)
-        else:
-            # A backport has no manifest, as all of its patches are kept by hand.
-            generate(series, [manifest.Entry(c.subject, True) for c in series.commits], {}, into)
+        series = Series(Path(tree), Path(scratch, "index"), places.values())
+        entries = ([manifest.Entry(commit.subject, True) for commit in series.commits]
+                   if is_backport else manifest.read(Path(manifest_path)))
+        fates = generate(series, entries, places, into)
+        fates.update(dict.fromkeys(series.untracked, "is left out until you git add it"))
+        for file, fate in sorted(fates.items()):
+            print(f"{file} {fate}.", file=sys.stderr)
         print(series.head)
 
 
