@@ -11,6 +11,7 @@ import pytest
 
 import tables
 from drivers import HITM
+from harness import ARCH
 from program import Program
 from workloads import HEAP, counting, on_heap
 
@@ -77,6 +78,18 @@ def test_the_timer_says_what_it_lacks(perf):
     done = perf.run("c2c", "record", "--timer", "-o", "out", "true", ok=None)
     assert bool(re.search(r"built without lib(Zydis|elf), so it cannot sample", done.err)) == \
         bool(lacks)
+
+
+@pytest.mark.parametrize("option", ["--timer", "--heap"])
+def test_what_is_for_x86_says_so_elsewhere(perf, option):
+    """Without memory events, --heap needs the timer. With Arm SPE, perf records without it."""
+    done = perf.run("c2c", "record", option, "-o", "out", "true", ok=None)
+    if ARCH == "x86_64":
+        assert "only on x86-64" not in done.err
+    elif option == "--timer" or "Recording without allocations: " not in done.err:
+        has_decoder = not {"NO_ZYDIS", "NO_LIBELF"} & SWITCHES
+        assert ("works only on x86-64" if has_decoder else "cannot sample by timer") in done.err
+        assert done.returncode and not (perf.home / "out").exists()
 
 
 @pytest.mark.skipif(bool({"NO_LIBELF", "NO_LIBDW"} & SWITCHES), reason="types need DWARF")

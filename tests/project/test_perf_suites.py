@@ -3,16 +3,28 @@
 import os
 import re
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import TREE, Perf
+from harness import TOP, TREE, Perf, sh
 
 # It removes every probe on the machine, whoever set it.
 NEVER = "perftool-testsuite_probe"
 # These take long, and read no recording. make test-upstream runs them too.
 SLOW = "perf all |perf stat |perf metrics|perf list|PMU JSON"
+
+SHELL = ["perf mem report -D names each sample's event", "perf c2c report counts each load once"]
+UNIT = ["Ordered events are delivered by time", "Containers for memory samples",
+        "Log, model and diff of perf c2c", "ELF image of a mapped program",
+        "Decoding of memory accesses"]
+UPSTREAM = ["Sample parsing", "Parse with no sample_id_all bit set",
+            "Match and link multiple hists", "Filter hist entries", "Sort output of hist entries",
+            "Cumulate child hist entries", "mem2node", "Session topology",
+            "perf pipe recording and injection", "Zstd perf.data compression/decompression"]
+# These may skip, but only where stock perf cannot record.
+RECORDING = {SHELL[0], *UPSTREAM[-2:]}
 
 
 def core(name):
@@ -44,20 +56,44 @@ def suites(perf):
             for number, name in re.findall(r"^ *(\d+): (.*)", perf_test(perf, "list"), re.M)}
 
 
-@pytest.mark.parametrize("name", [
-    core("perf mem report -D names each sample's event"),
-    core("perf c2c report counts each load once"),
-    "Ordered events are delivered by time", "Sample parsing", "Parse with no sample_id_all bit set",
-    "Match and link multiple hists", "Filter hist entries", "Sort output of hist entries",
-    "Cumulate child hist entries", "mem2node", "Session topology",
-    "perf pipe recording and injection",
-    "Zstd perf.data compression/decompression"])
-def test_suite(perf, name):
+def check_suite(perf, stock, name):
     out = perf_test(as_perf(perf, perf.home / "ours"), "-v", name)
     verdicts = {verdict for _, verdict in results(out)}
-    if verdicts == {"Skip"}:
-        pytest.skip("perf test skips it here")
-    assert verdicts - {"Skip"} == {"Ok"}, out
+    if verdicts == {"Skip"} and name in RECORDING:
+        # A backport has no stock perf beside it.
+        (stock if os.path.exists(stock.program) else perf).record("-e", "minor-faults:u", "true")
+    # Some of upstream's subtests are for other machines.
+    assert verdicts - ({"Skip"} if name in UPSTREAM else set()) == {"Ok"}, out
+
+
+@pytest.mark.parametrize("name", [*map(core, SHELL), *UNIT, *UPSTREAM])
+def test_suite(perf, stock, name):
+    check_suite(perf, stock, name)
+
+
+def test_every_suite_of_ours_is_run():
+    assert len(SHELL) == len(list(TOP.glob("tests/shell/*.sh")))
+    assert len(UNIT) == len(list(TOP.glob("tests/unit/*.c")))
+
+
+def test_a_suite_may_not_skip_because_our_record_fails(perf):
+    perf.record("-e", "minor-faults:u", "true")
+    broken = perf.home / "broken"
+    broken.write_text(f'#!/bin/sh\n[ "$1" != record ] && exec {perf.program} "$@"\n')
+    broken.chmod(0o755)
+    with pytest.raises(AssertionError, match="Skip"):
+        check_suite(Perf(broken, perf.home), perf, SHELL[0])
+
+
+@pytest.mark.parametrize("reason, is_expected", [
+    ("only root may record the whole system", True), ("cannot make a mount namespace", True),
+    ("cannot record here: /root/out is in another namespace", False),
+    ("perf test skips it here", False)])
+def test_the_skips_that_ci_expects(tmp_path, reason, is_expected):
+    (tmp_path / "test_it.py").write_text(f"import pytest\ndef test(): pytest.skip({reason!r})\n")
+    sh(f"eval \"$(grep -E '^(skips|export EXPECTED_SKIPS)' {TOP}/.ci/run)\";"
+       f"{sys.executable} -m pytest -p conftest", tmp_path, ok=is_expected,
+       PYTHONPATH=f"{TOP}/tests:{TOP}/tests/lib", PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
 
 
 @pytest.mark.core
