@@ -219,6 +219,9 @@ def generate(series: Series, entries: list[manifest.Entry], places: dict[str, st
         sys.exit(f"The manifest keeps '{lost[0]}', but {series.tree} has no such commit.")
     kept = {entry.subject: commits[entry.subject] for entry in entries if entry.is_kept}
     edits = place_edits(series, kept, generated, into)
+    # Generated patches keep their author and date, whoever adds a patch before them.
+    model = next((commits[e.subject] for e in entries if not e.is_kept and e.subject in commits),
+                 series.commits[0])
 
     fates: dict[str, str] = {}
     lists = None
@@ -241,7 +244,7 @@ def generate(series: Series, entries: list[manifest.Entry], places: dict[str, st
             fates.setdefault(file, f"goes into patch {number}, '{entry.subject}'")
         if lists:
             lists.update(entry.subject, added)
-        series.commit(entry.subject, commit or series.commits[0],
+        series.commit(entry.subject, commit or model,
                       None if commit else f"{entry.subject}\n\n{entry.message.strip()}")
 
     if left := series.unfinished():

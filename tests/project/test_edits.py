@@ -117,6 +117,13 @@ def test_the_export_says_where_each_edit_went(run):
                ).split()[1::2] == ["b/tools/perf/added.c", "b/tools/perf/help.c"]
 
 
+def test_a_new_first_patch_leaves_the_generated_ones_alone(run):
+    before = run("cat patches/*Add-ours.patch")
+    run(f"echo new >{P}/added.c; {GIT} add .; {GIT} commit -qm New --author 'Other <o@localhost>';"
+        "sed -i '1i Kept: New' patches/manifest; make patches; make patches")
+    assert run("cat patches/*Add-ours.patch") == before
+
+
 def test_into_a_generated_patch(run):
     assert "INTO=3 names 'Add ours', which has no Kept: line" in run(
         f"echo 'int more;' >>{P}/help.c; make patches INTO=3", ok=False)
