@@ -172,7 +172,8 @@ def test_what_a_file_is_taken_to_need_covers_what_its_object_needs():
 
     # What the C library has too is there without us.
     libc = {name.split("@")[0] for name in output("nm", "-Dj", real_code.library()).split()}
-    definers = {name: path for path in linker.objects for name in symbols(path, "-U") - libc}
+    definers = {name: path for path in linker.objects
+                for name in symbols(path, "--defined-only") - libc}
     assert len(definers) > 300
     for path in linker.objects:
         assert {definers[name] for name in symbols(path, "-u") & definers.keys()} <= \
