@@ -193,7 +193,8 @@ static void print_rows(struct paragraph *p, struct c2c_model *model, struct rows
 }
 
 static void print_accesses(struct paragraph *p, struct c2c_model *model,
-			   const struct c2c_group *line, const struct c2c_access **accesses, size_t nr)
+			   const struct c2c_group *line, const struct c2c_access **accesses,
+			   size_t nr)
 {
 	struct rows rows = { .nr = 0 };
 	size_t looked_up[2] = { 0, 0 };

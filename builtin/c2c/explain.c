@@ -39,10 +39,11 @@ static void print_line(struct paragraph *p, struct c2c_model *model, const struc
 	const struct c2c_group *group = line->group;
 	double latency = c2c_tally__latency(&group->tally);
 
-	paragraph__addf(p, "%s 0x%" PRIx64 ", %zu thread%s", line->next ? "The first is line" : "Line",
-			group->extent.address, group->threads.nr, plural(group->threads.nr));
-	if (model->log->by_time && group->tally.stats.shared_time < 0.95 * group->tally.stats.time &&
-	    !line->collision)
+	paragraph__addf(p, "%s 0x%" PRIx64 ", %zu thread%s",
+			line->next ? "The first is line" : "Line", group->extent.address,
+			group->threads.nr, plural(group->threads.nr));
+	if (model->log->by_time && !line->collision &&
+	    group->tally.stats.shared_time < 0.95 * group->tally.stats.time)
 		paragraph__addf(p, ", %.1f%% of CPU time, shared or not",
 				c2c_percent(group->tally.stats.time, model->log->totals.time));
 	if (latency >= 0)
@@ -63,7 +64,8 @@ static void print_collision(struct paragraph *p, struct c2c_model *model,
 
 	paragraph__addf(p, "%" PRIu64 " pairs of samples collide, on %zu line%s%s:",
 			collision->contest->pairs, collision->nr_lines, plural(collision->nr_lines),
-			collision->is_everywhere ? " that stand for all that this code touches" : "");
+			collision->is_everywhere ?
+			" that stand for all that this code touches" : "");
 	paragraph__print(p, C2C_INDENT, 2);
 	c2c_explain__parties(p, model, collision);
 }

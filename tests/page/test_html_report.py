@@ -35,7 +35,7 @@ def test_report(page, counters):
 def test_thin_misses_go_by_object(page, counters):
     page.open("report", "-i", counting(counters), "-d", "miss")
     assert page.texts("h1") == ["table has 100.0% of Load Misses"]
-    assert page.texts("h2")[0] == "By object"
+    assert page.texts("h2")[:2] == ["Findings", "By object"]
     assert page.texts(".holders tbody tr")[0].startswith("table 100.0% 160 50")
     assert "50 of 160 lines, with 31.2% of Load Misses" in page.texts(".head p")
 

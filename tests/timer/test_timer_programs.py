@@ -41,7 +41,8 @@ def test_time_finds_the_table(perf):
 
 @pytest.mark.parametrize("compiler, level", [("gcc", "-O2"), ("clang", "-O2"), ("gcc", "-O0")])
 def test_a_lost_address_keeps_its_function_and_type(perf, stock, compiler, level):
-    path = perf.timer(Program.compile("chase.c", perf.home / "chase", level, compiler=compiler).path)
+    program = Program.compile("chase.c", perf.home / "chase", level, compiler=compiler)
+    path = perf.timer(program.path)
     expected = re.search(r"([\d.]+)% +\[.\] length",
                          stock.run("report", "--stdio", "-s", "sym", "-i", path).out)
     top = perf.report(path, "-d", "time", "--group-by", "function")["groups"][0]

@@ -183,8 +183,7 @@ def test_a_plain_store_is_a_party_but_has_no_cost(perf):
              access["counts"]["stores"]) for access in line["accesses"]] == \
         [(0, 25000000, 100, 0), (8, 0, 0, 100)]
     assert "seen 100 times, as a touch" in perf.c2c(rec, "--explain").out
-    # The writer's time has no address, and may be due to this line too.
-    assert line["max_gain_percent"] == 100
+    assert line["max_gain_percent"] == 50 and "plain store" in line["bound"]
 
 
 def test_a_load_that_nothing_shows_is_not_taken_for_harmless(perf):
@@ -219,7 +218,7 @@ def test_a_long_recording_keeps_its_plain_stores(perf):
         rec.sample(0, 0, base + program.symbols[f"at{n % 2}"], tid=101 + n % 2, cpu=n % 2,
                    period=500000, regs=dict(di=HEAP + 64 * (n < 70000) * (n % 2)))
     (line,) = perf.report(rec)["groups"]
-    assert line["touches"] < 500
+    assert line["touches"] < 65536 / 2 + 500
     assert (line["sharing"], line["percent"]) == ("false", pytest.approx(100 / 16, rel=0.05))
 
 

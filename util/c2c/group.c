@@ -240,7 +240,8 @@ int c2c_group__count(struct c2c_group *group, struct c2c_model *model,
 	c2c_tally__add(&group->tally, sample);
 
 	/* The samples without an address come first, but cannot say where the group is. */
-	if (group->first.block && !(mem_sample__is_lost(&group->first) && !mem_sample__is_lost(sample)))
+	if (group->first.block &&
+	    !(mem_sample__is_lost(&group->first) && !mem_sample__is_lost(sample)))
 		return 0;
 
 	group->first = *sample;

@@ -411,7 +411,8 @@ int c2c_model__name(struct c2c_model *model)
 	int err = 0;
 
 	for (size_t i = 0; !err && i < model->ranking.nr; i++)
-		err = c2c_group__sum(&model->groups[i], model) ?: name_group(&model->groups[i], model);
+		err = c2c_group__sum(&model->groups[i], model) ?:
+		      name_group(&model->groups[i], model);
 	return err ?: label_groups(model);
 }
 

@@ -103,7 +103,8 @@ static int select_ranks(struct c2c_ranking *ranking, const struct c2c_table *tab
 int c2c_ranking__select(struct c2c_ranking *ranking, struct c2c_keys *keys,
 			const struct c2c_table *counts, const struct c2c_limits *limits)
 {
-	int err = select_ranks(ranking, counts, limits) ?: c2c_table__init(&ranking->positions, keys);
+	int err = select_ranks(ranking, counts, limits) ?:
+		  c2c_table__init(&ranking->positions, keys);
 
 	ranking->keys = keys;
 	for (size_t i = 0; !err && i < ranking->nr; i++) {

@@ -119,13 +119,10 @@ static bool check_count(const struct side *side, struct paragraph *p)
 
 static bool check_overlap(const struct side *side, struct paragraph *p)
 {
-	struct c2c_keys lines = side->session->lines;
-	int overlap = side->session->display->needs_shared ?
-		      c2c_overlap__check(side->diff, side->index, &lines) : C2C_OVERLAP_SEEN;
+	enum c2c_overlap overlap = !side->session->display->needs_shared ? C2C_OVERLAP_SEEN :
+		c2c_overlap__check(side->diff, side->index, &side->session->contention);
 
-	if (overlap < 0) {
-		p->err = overlap;
-	} else if (overlap == C2C_OVERLAP_DOUBTFUL) {
+	if (overlap == C2C_OVERLAP_DOUBTFUL) {
 		paragraph__addf(p, "Several threads use a hot, written line, but never at once.");
 		paragraph__addf(p, " Unless that is by design, it may hide sharing.");
 	} else if (overlap == C2C_OVERLAP_MISSED) {

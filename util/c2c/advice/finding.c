@@ -26,7 +26,8 @@ int c2c_finding__complete(struct c2c_finding *finding)
 		const struct paragraph *text = &finding->remedies[i].text;
 
 		err = err ?: text->err;
-		paragraph__addf(&finding->advice, "%s%s", i ? " " : "", c2c_finding__text(text) ?: "");
+		paragraph__addf(&finding->advice, "%s%s", i ? " " : "",
+				c2c_finding__text(text) ?: "");
 	}
 	if (finding->cause.text.len)
 		finding->cause.text.buf[0] = toupper(finding->cause.text.buf[0]);

@@ -54,7 +54,8 @@ static const struct c2c_item *with_role(const struct c2c_contest *contest, int p
 					enum data_role role)
 {
 	c2c_contest__for_each_item(contest, item) {
-		if (item->part >= 0 && (part == ANY_PART || item->part == part) && item->role == role)
+		if (item->part >= 0 && (part == ANY_PART || item->part == part) &&
+		    item->role == role)
 			return item;
 	}
 	return NULL;
@@ -108,8 +109,8 @@ static void find_aligner(struct case_file *c)
 	else if (access->site->function->level == 'k')
 		scnprintf(c->aligner, sizeof(c->aligner), "____cacheline_aligned");
 	else
-		scnprintf(c->aligner, sizeof(c->aligner), "%s%u%s", forms[language][0], c->line_size,
-			  forms[language][1]);
+		scnprintf(c->aligner, sizeof(c->aligner), "%s%u%s", forms[language][0],
+			  c->line_size, forms[language][1]);
 }
 
 static void name(const struct case_file *c, struct paragraph *p, unsigned int kinds, int part)
@@ -225,7 +226,8 @@ static void tell_fields(const struct case_file *c)
 	p = remedy(c, "separate_fields");
 	paragraph__addf(p, "Move each thread's data apart, onto a line of its own: ");
 	c2c_contest__for_each_item(c->contest, item) {
-		if (item->part < 0 || item != first_of(c->contest, PRIVATE, item->part) || done++ > 3)
+		if (item->part < 0 || item != first_of(c->contest, PRIVATE, item->part) ||
+		    done++ > 3)
 			continue;
 		paragraph__addf(p, "%s", done > 1 ? ", apart from " : "");
 		name(c, p, PRIVATE, item->part);
@@ -280,7 +282,8 @@ static void tell_readers(const struct case_file *c)
 	name(c, p, READ, c->only_read->part);
 	paragraph__addf(p, " away, onto a line that is not written.");
 	if (lock && lock->kind == C2C_ITEM_CONTENDED)
-		paragraph__addf(p, " That holds only if it is read without the lock, or never written.");
+		paragraph__addf(p,
+				" That holds only if it is read without the lock, or never written.");
 }
 
 /* One thread's own data, beside what several need. */
@@ -426,7 +429,8 @@ static void tell_contention(const struct case_file *c)
 			paragraph__addf(remedy(c, "partition"),
 					"Take the locks less often, or hand each key to one thread, so that its lock stays in that cache.");
 		else if (seen & 1U << i)
-			paragraph__addf(remedy(c, contentions[i].kind), "%s", contentions[i].remedy);
+			paragraph__addf(remedy(c, contentions[i].kind), "%s",
+					contentions[i].remedy);
 	}
 }
 

@@ -67,7 +67,8 @@ static void range__widen(struct range *range, const struct c2c_item *item,
 			 const struct c2c_choice *choice, const struct c2c_contest *contest)
 {
 	c2c_contest__for_each_item(contest, other) {
-		int at = other->name && c2c_choice__has(choice, other) && are_names_alike(item, other) ?
+		int at = other->name && c2c_choice__has(choice, other) &&
+			 are_names_alike(item, other) ?
 			 differing_number(item->name, other->name) : -1;
 
 		if (at <= 0 || (range->at && at != range->at))

@@ -32,7 +32,7 @@ void c2c_choice__describe(const struct c2c_choice *choice, struct c2c_model *mod
 
 /* Whether the two have one name, but for an index or an offset. */
 bool c2c_items__are_alike(const struct c2c_item *a, const struct c2c_item *b);
-/* The name of @item, with the range of those in @choice, or on its other lines, that are like it. */
+/* The name of @item, with the range of those like it in @choice or on its other lines. */
 void c2c_item__describe_range(const struct c2c_item *item, const struct c2c_choice *choice,
 			      struct paragraph *p);
 

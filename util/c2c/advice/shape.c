@@ -43,7 +43,8 @@ static bool in_two_allocations(const struct c2c_item *a, const struct c2c_item *
 
 	/* Blocks that take each other's place are one object to the cache. */
 	return left && right &&
-	       (left->start >= right->start + right->size || right->start >= left->start + left->size);
+	       (left->start >= right->start + right->size ||
+		right->start >= left->start + left->size);
 }
 
 enum c2c_shape c2c_collision__shape(const struct c2c_collision *collision)

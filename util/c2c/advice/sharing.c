@@ -172,7 +172,8 @@ static const struct c2c_access *culprit_of(const struct c2c_line *line)
 	const struct c2c_access *access, *best = line->group->main;
 
 	id_pool__for_each(&line->group->accesses, access) {
-		if (c2c_stats__writes(&access->tally->stats) > c2c_stats__writes(&best->tally->stats))
+		if (c2c_stats__writes(&access->tally->stats) >
+		    c2c_stats__writes(&best->tally->stats))
 			best = access;
 	}
 	return best;

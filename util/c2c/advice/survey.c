@@ -84,7 +84,8 @@ static bool find_typing(struct c2c_model *model, size_t max_sites, const struct 
 }
 
 static int census__add(struct census *census, struct c2c_contention *contention,
-		       const struct mem_sample *sample, const struct data_typing *typing, u64 number)
+		       const struct mem_sample *sample, const struct data_typing *typing,
+		       u64 number)
 {
 	const struct c2c_layout *layout = census->layout;
 	s64 offset = data_type__find(typing->type, typing->offset, layout->type);
@@ -103,8 +104,9 @@ static int census__add(struct census *census, struct c2c_contention *contention,
 	if (!u64_table__get(&census->instances, key) && census->instances.nr == MAX_INSTANCES)
 		return 0;
 
-	does = mem_recording__does(contention->rec, mem_sample__evsel(sample), site->function->region,
-				   site->ip, mem_sample__source(sample)->data_src);
+	does = mem_recording__does(contention->rec, mem_sample__evsel(sample),
+				   site->function->region, site->ip,
+				   mem_sample__source(sample)->data_src);
 	err = does < 0 ? does : u64_table__add(&census->instances, key, 1);
 
 	c2c_move__init(&move, sample, does);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "c2c/diff/heap.h"
-#include "c2c/diff/identity.h"
+#include "c2c/group-by/grouping.h"
 #include "dso.h"
 #include "map.h"
 
@@ -14,15 +14,15 @@ static bool is_named_heap(const struct data_ref *ref)
 }
 
 /* A heap keeps its start as it grows. */
-static bool is_surely_heap(const struct c2c_heap *heap, const struct mem_sample *sample,
-			   const struct data_ref *ref)
+bool c2c_heap__surely_has(const struct c2c_heap *heap, const struct mem_sample *sample,
+			  const struct data_ref *ref)
 {
 	return is_named_heap(ref) ||
 	       (ref->object->kind == DATA_ANONYMOUS &&
 		u64_table__get(&heap->starts, mem_sample__region(sample)->start));
 }
 
-static int counts_on_named_heap(struct c2c_groups *grouping, c2c_count_fn count)
+int c2c_heap__is_counted(struct c2c_groups *grouping, c2c_count_fn count)
 {
 	struct data_ref ref;
 
@@ -37,11 +37,8 @@ static int counts_on_named_heap(struct c2c_groups *grouping, c2c_count_fn count)
 	return 0;
 }
 
-static int survey(struct c2c_identities *ids, int side)
+int c2c_heap__init(struct c2c_heap *heap, const struct mem_log *log)
 {
-	struct c2c_groups *grouping = ids->sides[side].grouping;
-	struct c2c_heap *heap = &ids->sides[side].heap;
-	const struct mem_log *log = grouping->keys.log;
 	struct mem_region *region;
 
 	id_pool__for_each(&log->resolver->regions, region) {
@@ -49,37 +46,15 @@ static int survey(struct c2c_identities *ids, int side)
 		    u64_table__add(&heap->starts, region->start, 1))
 			return -ENOMEM;
 	}
-
-	mem_log__for_each(log, sample) {
-		struct c2c_identity *code;
-		struct u64_table *users;
-		struct data_ref ref;
-
-		if (grouping->by->object(grouping, &sample, &ref))
-			return -ENOMEM;
-
-		if (is_surely_heap(heap, &sample, &ref))
-			users = &heap->users;
-		else if (ref.object->kind == DATA_ANONYMOUS)
-			users = &heap->anonymous_users;
-		else
-			continue;
-
-		code = c2c_identities__code(ids, side, mem_sample__site(&sample));
-		if (!code || u64_table__add(users, code->id, 1))
-			return -ENOMEM;
-	}
 	return 0;
 }
 
-int c2c_identities__survey_heaps(struct c2c_identities *ids, c2c_count_fn count)
+struct u64_table *c2c_heap__users(struct c2c_heap *heap, const struct mem_sample *sample,
+				  const struct data_ref *ref)
 {
-	int counts = counts_on_named_heap(ids->sides[C2C_BEFORE].grouping, count) ?:
-		     counts_on_named_heap(ids->sides[C2C_AFTER].grouping, count);
-
-	if (counts <= 0)
-		return counts;
-	return survey(ids, C2C_BEFORE) ?: survey(ids, C2C_AFTER);
+	if (c2c_heap__surely_has(heap, sample, ref))
+		return &heap->users;
+	return ref->object->kind == DATA_ANONYMOUS ? &heap->anonymous_users : NULL;
 }
 
 void c2c_heap__exit(struct c2c_heap *heap)
@@ -89,23 +64,10 @@ void c2c_heap__exit(struct c2c_heap *heap)
 	u64_table__exit(&heap->anonymous_users);
 }
 
-int c2c_identities__is_heap(struct c2c_identities *ids, int side, const struct mem_sample *sample,
-			    const struct data_ref *ref)
+bool c2c_heap__likely_has(const struct c2c_heap *heap, const struct c2c_heap *other, u32 code)
 {
-	const struct c2c_heap *own = &ids->sides[side].heap, *other = &ids->sides[!side].heap;
-	struct c2c_identity *code;
-
-	if (is_surely_heap(own, sample, ref))
-		return 1;
-	if (ref->object->kind != DATA_ANONYMOUS || !other->users.nr)
-		return 0;
-
-	code = c2c_identities__code(ids, side, mem_sample__site(sample));
-	if (!code)
-		return -ENOMEM;
-
 	/* Code that touches both kinds of memory does not tell which of them this is. */
-	return u64_table__get(&other->users, code->id) &&
-	       !u64_table__get(&other->anonymous_users, code->id) &&
-	       !u64_table__get(&own->users, code->id);
+	return u64_table__get(&other->users, code) &&
+	       !u64_table__get(&other->anonymous_users, code) &&
+	       !u64_table__get(&heap->users, code);
 }

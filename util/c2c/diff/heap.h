@@ -7,14 +7,14 @@
 #ifndef __PERF_C2C_DIFF_HEAP_H
 #define __PERF_C2C_DIFF_HEAP_H
 
-#include "c2c/diff/change.h"
 #include "mem/stats.h"
 #include "u64-table.h"
 
 #define C2C_HEAP_NAME "[heap]"
 
-struct c2c_identities;
+struct c2c_groups;
 struct data_ref;
+struct mem_log;
 struct mem_sample;
 
 /**
@@ -29,12 +29,18 @@ struct c2c_heap {
 	struct u64_table anonymous_users;
 };
 
-/* Leaves both sides empty unless a sample on a named heap counts. Returns 0 or -ENOMEM. */
-int c2c_identities__survey_heaps(struct c2c_identities *ids, c2c_count_fn count);
+/* Returns 1 if a sample on a named heap counts, or else 0 or -ENOMEM. */
+int c2c_heap__is_counted(struct c2c_groups *grouping, c2c_count_fn count);
+/* Returns 0 or -ENOMEM. */
+int c2c_heap__init(struct c2c_heap *heap, const struct mem_log *log);
 void c2c_heap__exit(struct c2c_heap *heap);
 
-/* @ref is what the sample touched. Returns -ENOMEM too. */
-int c2c_identities__is_heap(struct c2c_identities *ids, int side, const struct mem_sample *sample,
-			    const struct data_ref *ref);
+/* In these, @ref is what the sample touched. This is the table for its code, or NULL. */
+struct u64_table *c2c_heap__users(struct c2c_heap *heap, const struct mem_sample *sample,
+				  const struct data_ref *ref);
+bool c2c_heap__surely_has(const struct c2c_heap *heap, const struct mem_sample *sample,
+			  const struct data_ref *ref);
+/* Whether anonymous memory that @code touches is the heap, by what the @other recording shows. */
+bool c2c_heap__likely_has(const struct c2c_heap *heap, const struct c2c_heap *other, u32 code);
 
 #endif /* __PERF_C2C_DIFF_HEAP_H */

@@ -102,6 +102,46 @@ struct c2c_identity *c2c_identities__code(struct c2c_identities *ids, int side,
 	return identity;
 }
 
+static int survey_heap(struct c2c_identities *ids, int side)
+{
+	struct c2c_groups *grouping = ids->sides[side].grouping;
+	struct c2c_heap *heap = &ids->sides[side].heap;
+
+	if (c2c_heap__init(heap, grouping->keys.log))
+		return -ENOMEM;
+
+	mem_log__for_each(grouping->keys.log, sample) {
+		struct c2c_identity *code;
+		struct u64_table *users;
+		struct data_ref ref;
+
+		if (grouping->by->object(grouping, &sample, &ref))
+			return -ENOMEM;
+
+		users = c2c_heap__users(heap, &sample, &ref);
+		code = users ? c2c_identities__code(ids, side, mem_sample__site(&sample)) : NULL;
+		if (users && (!code || u64_table__add(users, code->id, 1)))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* Returns -ENOMEM too. */
+static int is_on_heap(struct c2c_identities *ids, int side, const struct mem_sample *sample,
+		      const struct data_ref *ref)
+{
+	const struct c2c_heap *own = &ids->sides[side].heap, *other = &ids->sides[!side].heap;
+	struct c2c_identity *code;
+
+	if (c2c_heap__surely_has(own, sample, ref))
+		return 1;
+	if (ref->object->kind != DATA_ANONYMOUS || !other->users.nr)
+		return 0;
+
+	code = c2c_identities__code(ids, side, mem_sample__site(sample));
+	return code ? c2c_heap__likely_has(own, other, code->id) : -ENOMEM;
+}
+
 static bool by_address(const struct c2c_groups *grouping)
 {
 	return grouping->by->block_size;
@@ -334,7 +374,7 @@ static struct c2c_identity *find_data(struct c2c_identities *ids, int side,
 		return identity;
 	}
 
-	is_heap = by_address(grouping) ? 0 : c2c_identities__is_heap(ids, side, sample, ref);
+	is_heap = by_address(grouping) ? 0 : is_on_heap(ids, side, sample, ref);
 	if (is_heap)
 		return is_heap < 0 ? NULL : findnew_heap(ids);
 
@@ -415,7 +455,7 @@ static s64 symbol_string(struct c2c_identities *ids, int side, const struct mem_
 	if (c2c_groups__data(own->grouping, sample, &ref))
 		return -ENOMEM;
 
-	is_heap = by_address(own->grouping) ? 0 : c2c_identities__is_heap(ids, side, sample, &ref);
+	is_heap = by_address(own->grouping) ? 0 : is_on_heap(ids, side, sample, &ref);
 	if (is_heap)
 		return is_heap < 0 ? is_heap : 0;
 
@@ -506,6 +546,8 @@ static int survey(struct c2c_identities *ids, int side, c2c_count_fn count)
 int c2c_identities__init(struct c2c_identities *ids, struct c2c_groups *groupings[C2C_NR_SIDES],
 			 c2c_count_fn count)
 {
+	int counts;
+
 	int err;
 
 	memset(ids, 0, sizeof(*ids));
@@ -517,7 +559,11 @@ int c2c_identities__init(struct c2c_identities *ids, struct c2c_groups *grouping
 	err = survey(ids, C2C_BEFORE, count) ?: survey(ids, C2C_AFTER, count);
 	if (err || by_address(groupings[C2C_BEFORE]) || !groupings[C2C_BEFORE]->by->object)
 		return err;
-	return c2c_identities__survey_heaps(ids, count);
+
+	/* Both heaps stay empty unless a sample on a named one counts. */
+	counts = c2c_heap__is_counted(groupings[C2C_BEFORE], count) ?:
+		 c2c_heap__is_counted(groupings[C2C_AFTER], count);
+	return counts <= 0 ? counts : survey_heap(ids, C2C_BEFORE) ?: survey_heap(ids, C2C_AFTER);
 }
 
 void c2c_identities__exit(struct c2c_identities *ids)

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
-#include <sys/mman.h>
 
+#include "c2c/diff/join.h"
 #include "c2c/diff/overlap.h"
-#include "map.h"
 
 /* Any program shares a line now and then. This part of a recording is worth a change. */
 #define MIN_SHARE	0.01
@@ -13,10 +12,8 @@
 #define MAX_PENALTY	20.
 /* The same contention costs up to so many times as much on another pair of CPUs. */
 #define MAX_PLACEMENT	3.
-/* Threads hardly overlap if fewer than one sample in so many follows another thread's closely. */
-#define MIN_OVERLAP	20
-/* So many lines can be hot, each with at least its share of the time. */
-#define HOT_LINES	20
+/* A line with this part of the time is hot. */
+#define HOT_SHARE	0.05
 
 static double share_of(const struct c2c_diff *diff, const struct c2c_diff_group *group, int side)
 {
@@ -100,84 +97,37 @@ void c2c_overlap__judge(struct c2c_diff *diff)
 		group->change = judge(diff, group, small);
 }
 
-static bool hardly_overlaps(const struct mem_log *log)
+static bool is_shared_on_other_side(struct c2c_diff *diff, int side, const struct c2c_group *line)
 {
-	u64 samples = 0, close = 0, last_time = 0, last_cpu = 0;
-	pid_t last_tid = 0;
+	const struct c2c_access *access;
 
-	mem_log__for_each(log, sample) {
-		u64 time = mem_sample__get(&sample, MEM_TIME);
-		u64 cpu = mem_sample__get(&sample, MEM_CPU);
-		pid_t tid = mem_sample__task(&sample)->tid;
+	id_pool__for_each(&line->accesses, access) {
+		struct c2c_identity *identity = c2c_stats__writes(&access->tally->stats) ?
+			c2c_identities__find(&diff->identities, side, &access->first) : NULL;
+		const struct c2c_diff_group *group =
+			identity ? c2c_identity__root(identity)->group : NULL;
 
-		if (mem_sample__is_touch(&sample))
+		if (group && is_shared(group, !side))
+			return true;
+	}
+	return false;
+}
+
+enum c2c_overlap c2c_overlap__check(struct c2c_diff *diff, int side,
+				    const struct c2c_contention *contention)
+{
+	const struct c2c_model *model = &contention->model;
+	enum c2c_overlap overlap = C2C_OVERLAP_SEEN;
+
+	for (size_t i = 0; i < model->ranking.nr && model->log->by_time; i++) {
+		const struct c2c_group *line = &model->groups[i];
+
+		if (line->tally.stats.time < HOT_SHARE * model->log->totals.time ||
+		    !c2c_contention__took_turns(contention, line->line))
 			continue;
-
-		close += samples++ && tid != last_tid && cpu != last_cpu &&
-			 time - last_time <= 2 * mem_sample__cost(&sample);
-		last_time = time;
-		last_cpu = cpu;
-		last_tid = tid;
+		if (contention->runs.hardly_overlap || is_shared_on_other_side(diff, side, line))
+			return C2C_OVERLAP_MISSED;
+		overlap = C2C_OVERLAP_DOUBTFUL;
 	}
-	return close < max_t(u64, samples / MIN_OVERLAP, C2C_MIN_CHANGE_SAMPLES);
-}
-
-struct line_use {
-	const struct mem_task	*first;
-	struct mem_sample	 write;
-	u64			 by_first, by_others, writes, shared;
-};
-
-static void line_use__add(struct line_use *use, const struct mem_sample *sample)
-{
-	const struct c2c_stats *stats = &mem_sample__source(sample)->stats;
-	const struct mem_task *task = mem_sample__task(sample);
-	struct map *map = mem_sample__region(sample)->map;
-
-	use->first = use->first ?: task;
-	if (task->pid != use->first->pid && !(map && (map__flags(map) & MAP_SHARED)))
-		return;
-
-	use->by_first += task->tid == use->first->tid;
-	use->by_others += task->tid != use->first->tid;
-	if ((stats->store || stats->locks || stats->updates) && !use->writes++)
-		use->write = *sample;
-	use->shared += stats->shared;
-}
-
-static int judge_line(struct c2c_diff *diff, int side, const struct line_use *use)
-{
-	const struct c2c_diff_group *group;
-
-	if (min(use->by_first, use->by_others) < C2C_MIN_CHANGE_SAMPLES || !use->writes ||
-	    use->shared >= C2C_MIN_CHANGE_SAMPLES)
-		return C2C_OVERLAP_SEEN;
-
-	group = c2c_diff__group_of(diff, side, &use->write);
-	return (group && is_shared(group, !side)) || hardly_overlaps(use->write.log) ?
-	       C2C_OVERLAP_MISSED : C2C_OVERLAP_DOUBTFUL;
-}
-
-int c2c_overlap__check(struct c2c_diff *diff, int side, struct c2c_keys *lines)
-{
-	struct c2c_limits limits = { .top = HOT_LINES, .min_share = 1. / HOT_LINES };
-	struct line_use uses[HOT_LINES] = { { .first = NULL } };
-	struct c2c_ranking ranking;
-	int ret;
-
-	if (!lines->log->by_time)
-		return C2C_OVERLAP_SEEN;
-
-	ret = c2c_ranking__init(&ranking, lines, c2c_stats__time, &limits);
-	mem_log__for_each(lines->log, sample) {
-		ssize_t position = ret ? 0 : c2c_ranking__find(&ranking, &sample);
-
-		if (position > 0 && !mem_sample__region(&sample)->is_recorder)
-			line_use__add(&uses[position - 1], &sample);
-	}
-
-	for (size_t i = 0; ret >= 0 && ret < C2C_OVERLAP_MISSED && i < ranking.nr; i++)
-		ret = max(ret, judge_line(diff, side, &uses[i]));
-	c2c_ranking__exit(&ranking);
-	return ret;
+	return overlap;
 }

@@ -8,6 +8,7 @@
 #define __PERF_C2C_DIFF_OVERLAP_H
 
 #include "c2c/diff/diff.h"
+#include "c2c/sharing/contention.h"
 
 /* Revises each group's change, which is what c2c_test__judge() says of its shared samples. */
 void c2c_overlap__judge(struct c2c_diff *diff);
@@ -20,7 +21,8 @@ enum c2c_overlap {
 	C2C_OVERLAP_MISSED,
 };
 
-/* For a timer recording, with the keys of its @lines. Returns -ENOMEM too. */
-int c2c_overlap__check(struct c2c_diff *diff, int side, struct c2c_keys *lines);
+/* For a timer recording, by what the judge of sharing made of its hot lines. */
+enum c2c_overlap c2c_overlap__check(struct c2c_diff *diff, int side,
+				    const struct c2c_contention *contention);
 
 #endif /* __PERF_C2C_DIFF_OVERLAP_H */

@@ -266,7 +266,8 @@ int c2c_placement__finding(struct c2c_finding *finding, struct c2c_model *model,
 		.name		= group->label,
 		.type		= group->type,
 		.srcline	= source ? source->shown->srcline : NULL,
-		.percent	= totals->time ? c2c_percent(placement->remote_latency, totals->time) :
+		.percent	= totals->time ?
+				  c2c_percent(placement->remote_latency, totals->time) :
 				  c2c_percent(placement->remote_loads, totals->nr_entries),
 		.max_gain	= -1,
 		.group		= group,

@@ -74,8 +74,9 @@ static int find_lines(struct c2c_contention *contention)
 	mem_log__for_each(model->log, sample) {
 		ssize_t position = c2c_ranking__find(&model->ranking, &sample);
 
-		if (position > 0 && (c2c_group__count(&model->groups[position - 1], model, &sample) ||
-				     c2c_group__add(&model->groups[position - 1], model, &sample)))
+		if (position > 0 &&
+		    (c2c_group__count(&model->groups[position - 1], model, &sample) ||
+		     c2c_group__add(&model->groups[position - 1], model, &sample)))
 			return -ENOMEM;
 	}
 
@@ -145,7 +146,8 @@ static int add_sample(struct c2c_contention *contention, struct c2c_pairs *pairs
 	for (; nr--; move.visit.item++) {
 		if (c2c_move__pair(&move, pairs, key, number) ||
 		    c2c_contest__add(&line->contest, &move, NULL) ||
-		    (subject->nr_lines > 1 && c2c_contest__add(&subject->contest, &move, line->pooled)))
+		    (subject->nr_lines > 1 &&
+		     c2c_contest__add(&subject->contest, &move, line->pooled)))
 			return -ENOMEM;
 
 		if (move.on_line.meeting == C2C_MEETS_OTHER) {
@@ -167,8 +169,8 @@ static int find_pairs(struct c2c_contention *contention)
 		ssize_t position = err ? 0 : c2c_ranking__find(&model->ranking, &sample);
 
 		if (position > 0)
-			err = add_sample(contention, &pairs, model->groups[position - 1].line, &sample,
-					 ++number);
+			err = add_sample(contention, &pairs, model->groups[position - 1].line,
+					 &sample, ++number);
 	}
 	c2c_pairs__exit(&pairs);
 	return err;
@@ -188,7 +190,8 @@ static int join_collision(struct c2c_contention *contention, struct c2c_line *li
 	if (*link && (*link)->contest.pairs >= line->contest.pairs)
 		link = &(*link)->next;
 	else
-		line->collision->contest = line->is_alone ? &line->contest : &line->subject->contest;
+		line->collision->contest = line->is_alone ? &line->contest :
+							    &line->subject->contest;
 
 	line->next = *link;
 	*link = line;
@@ -204,10 +207,12 @@ static void inherit(struct c2c_line *line)
 
 	line->sharing = line->subject->sharing;
 	c2c_contest__for_each_item(&line->contest, item) {
-		const struct c2c_item *pooled = &pool->items[line->pooled[item - line->contest.items]];
+		const struct c2c_item *pooled =
+			&pool->items[line->pooled[item - line->contest.items]];
 
 		item->kind = pooled->kind;
-		item->part = pooled->is_divided ? (int)(pool->nr_items + item->start) : pooled->part;
+		item->part = pooled->is_divided ? (int)(pool->nr_items + item->start) :
+						  pooled->part;
 	}
 }
 
@@ -253,12 +258,14 @@ int c2c_contention__find(struct c2c_contention *contention)
 
 	err = find_pairs(contention);
 	id_pool__for_each(&contention->subjects.all, subject) {
-		subject->sharing = err ? C2C_SHARING_UNKNOWN : c2c_contest__judge(&subject->contest);
+		subject->sharing = err ? C2C_SHARING_UNKNOWN :
+					 c2c_contest__judge(&subject->contest);
 		c2c_contest__debug(&subject->contest, subject->name, subject->sharing);
 	}
 	for (size_t i = 0; !err && i < model->ranking.nr; i++)
 		err = judge_line(contention, model->groups[i].line);
-	return err ?: c2c_costs__sum(&contention->costs, &contention->collisions, contention->marked);
+	return err ?: c2c_costs__sum(&contention->costs, &contention->collisions,
+				     contention->marked);
 }
 
 void c2c_contention__exit(struct c2c_contention *contention)
@@ -301,7 +308,8 @@ static enum c2c_ground ground_of(const struct c2c_contention *contention,
 	if (mem_sample__region(&group->first)->is_recorder)
 		return C2C_RECORDER;
 	if (samples < 2 * C2C_MIN_EVIDENCE ||
-	    (own && c2c_contest__collides(&own->contest) && !c2c_contest__stays_cached(&own->contest)))
+	    (own && c2c_contest__collides(&own->contest) &&
+	     !c2c_contest__stays_cached(&own->contest)))
 		return C2C_TOO_FEW;
 	/* Some other core wrote the line, so it is shared whether or not that was seen. */
 	if (stats->tot_hitm && (writes || stats->tot_hitm > 1))
@@ -314,7 +322,7 @@ static enum c2c_ground ground_of(const struct c2c_contention *contention,
 	if (contention->runs.sight != C2C_SIGHT_CLEAR)
 		return C2C_NOT_SIDE_BY_SIDE;
 
-	/* Threads with a sample each may have run at any time, and written different items at once. */
+	/* Threads with a sample each may have run at any time, and so have written at once. */
 	if (samples < 2 * group->threads.nr && own && count_written(&own->contest) > 1)
 		return C2C_TOO_FEW;
 
@@ -346,6 +354,14 @@ void c2c_contention__judge(struct c2c_contention *contention, struct c2c_line *l
 	line->sharing = line->ground < C2C_ONE_THREAD ? C2C_SHARING_UNKNOWN : C2C_SHARING_NONE;
 }
 
+bool c2c_contention__took_turns(const struct c2c_contention *contention,
+				const struct c2c_line *line)
+{
+	enum c2c_ground ground = ground_of(contention, line->group, line);
+
+	return !line->collision && (ground == C2C_IN_TURNS || ground == C2C_NOT_SIDE_BY_SIDE);
+}
+
 double c2c_contention__undecided(const struct c2c_contention *contention)
 {
 	const struct c2c_model *model = &contention->model;
@@ -354,7 +370,8 @@ double c2c_contention__undecided(const struct c2c_contention *contention)
 	for (size_t i = 0; model->groups && i < model->ranking.nr; i++) {
 		const struct c2c_group *group = &model->groups[i];
 
-		if (!group->line->collision && group->line->subject->sharing == C2C_SHARING_UNKNOWN &&
+		if (!group->line->collision &&
+		    group->line->subject->sharing == C2C_SHARING_UNKNOWN &&
 		    ground_of(contention, group, group->line) < C2C_ONE_THREAD)
 			time += group->tally.stats.time;
 	}

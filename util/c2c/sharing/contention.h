@@ -42,6 +42,9 @@ void c2c_contention__exit(struct c2c_contention *contention);
 
 /* Gives a line of any model its verdict, ground and collision. */
 void c2c_contention__judge(struct c2c_contention *contention, struct c2c_line *line);
+/* For one of its own lines: whether several threads use it and one writes, but never at once. */
+bool c2c_contention__took_turns(const struct c2c_contention *contention,
+				const struct c2c_line *line);
 /* The percentage of the time that is on lines which change hands, and yet have no verdict. */
 double c2c_contention__undecided(const struct c2c_contention *contention);
 

@@ -43,7 +43,8 @@ static int add_parties(struct c2c_costs *costs, const struct c2c_line *line)
 			return -ENOMEM;
 
 		party->collision = collision;
-		party->item = &line->subject->contest.items[line->pooled[item - line->contest.items]];
+		party->item =
+			&line->subject->contest.items[line->pooled[item - line->contest.items]];
 		party->access = access;
 		if (collision->is_everywhere && u64_table__add(&costs->codes, code, 1))
 			return -ENOMEM;
@@ -187,7 +188,8 @@ static void add_lost_time(const struct mem_log *log, const struct site_share *sh
 static int add_samples(struct c2c_costs *costs, struct mem_log *marked, struct site_share *shares)
 {
 	mem_log__for_each(costs->model->log, sample) {
-		struct site_share *share = shares ? &shares[mem_sample__get(&sample, MEM_SITE)] : NULL;
+		struct site_share *share = shares ? &shares[mem_sample__get(&sample, MEM_SITE)] :
+						    NULL;
 		const struct c2c_line *line = line_of(costs, &sample);
 		struct c2c_collision *collision = find(costs, &sample, line);
 		const struct c2c_contest *contest = NULL;
@@ -200,7 +202,8 @@ static int add_samples(struct c2c_costs *costs, struct mem_log *marked, struct s
 
 		if (share)
 			share->all++;
-		if (!contest || !c2c_spans__find(&contest->spells, mem_sample__get(&sample, MEM_TIME)))
+		if (!contest ||
+		    !c2c_spans__find(&contest->spells, mem_sample__get(&sample, MEM_TIME)))
 			continue;
 		if (marked)
 			mem_log__mark_shared(marked, &sample);

@@ -124,7 +124,7 @@ static bool have_common_thread(const struct c2c_access *a, const struct c2c_acce
 	return c2c_stats__seen(&a->tally->stats) < C2C_MIN_EVIDENCE;
 }
 
-/* The busiest access names an item. Where there is no name, its code does, and a write says more. */
+/* The busiest access names an item. Without a name its code does, and a write says more. */
 static bool speaks_for_item(const struct c2c_access *access, const struct c2c_access *best)
 {
 	const struct c2c_stats *own = &access->tally->stats, *other = &best->tally->stats;
@@ -226,8 +226,8 @@ int c2c_line__move(const struct c2c_line *line, struct c2c_model *model,
 	if (model->rec->heap.recorded) {
 		const struct mem_task *task = move->visit.task;
 		const struct mem_allocation *block =
-			mem_heap__find(&model->rec->heap, task->pid, mem_sample__get(sample, MEM_ADDR),
-				       move->visit.time);
+			mem_heap__find(&model->rec->heap, task->pid,
+				       mem_sample__get(sample, MEM_ADDR), move->visit.time);
 
 		move->visit.own_block = block && block->tid == task->tid ? block : NULL;
 	}

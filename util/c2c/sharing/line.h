@@ -65,7 +65,8 @@ int c2c_line__move(const struct c2c_line *line, struct c2c_model *model,
 /* It has HITMs but only one thread, so the cause may be on the other line of its pair. */
 static inline bool c2c_line__is_lonely(const struct c2c_line *line)
 {
-	return line->group->threads.nr == 1 && line->group->tally.stats.tot_hitm >= C2C_MIN_EVIDENCE;
+	return line->group->threads.nr == 1 &&
+	       line->group->tally.stats.tot_hitm >= C2C_MIN_EVIDENCE;
 }
 
 static inline const struct c2c_access *c2c_item__access(const struct c2c_item *item)

@@ -9,7 +9,7 @@
 struct history {
 	struct c2c_visit last;
 	struct c2c_visit write;		/* the last one, until another thread has read it */
-	struct c2c_visit other;		/* since that write, the last by a thread other than @last's */
+	struct c2c_visit other;		/* since that write, the last by another thread */
 };
 
 /* Two brief threads are hardly ever sampled within each other's lives, even if those overlap. */

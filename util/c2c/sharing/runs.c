@@ -11,13 +11,15 @@
 #define LONG_GAP	3
 /* A thread that starts another, or waits for it, changes places fewer times than this. */
 #define MIN_CHANGES	4
+/* Threads hardly overlap if fewer than one sample in so many closely follows another CPU's. */
+#define MIN_OVERLAP	20
 
 struct c2c_thread_runs {
 	struct c2c_spans	spans;
 	u64			first_time;
 	u64			last_time;
 	u64			nr_gaps;
-	u64			nr_single_periods;	/* gaps in which no timer sample is missing */
+	u64			nr_single_periods;	/* gaps that miss no timer sample */
 	bool			has_sample;
 };
 
@@ -51,7 +53,7 @@ const struct c2c_span *c2c_spans__find(const struct c2c_spans *spans, u64 time)
 	return low < spans->nr && spans->all[low].start <= time ? &spans->all[low] : NULL;
 }
 
-/* The samples without an address show that a thread ran too, so both of the log's lists are read. */
+/* The samples without an address show that a thread ran too, so both lists are read. */
 struct merge {
 	struct mem_sample lost;
 	struct mem_sample access;
@@ -111,6 +113,7 @@ static void measure_gaps(struct c2c_runs *runs, const struct mem_log *log)
 		last_cpu = cpu;
 	}
 
+	runs->hardly_overlap = changes[true] < MIN_CHANGES + log->totals.nr_entries / MIN_OVERLAP;
 	if (!last && (log->totals.load || log->totals.store))
 		runs->sight = C2C_SIGHT_NO_CPU;
 	else if (changes[false] >= MIN_CHANGES + 2 * changes[true])
@@ -125,7 +128,7 @@ static u64 longest_gap(const struct c2c_thread_runs *thread, const struct mem_sa
 	const struct c2c_stats *totals = &sample->log->totals;
 	u64 gap = LONG_GAP * ((thread->last_time - thread->first_time) / (thread->nr_gaps ?: 1));
 
-	/* Samples by count come in bursts, and no scheduler gives a turn that is as short as this. */
+	/* Samples by count come in bursts, and no scheduler gives so short a turn. */
 	gap = max_t(u64, gap, NSEC_PER_MSEC);
 
 	/* A busy thread gets every tick of the timer, unless one finds it in the kernel. */

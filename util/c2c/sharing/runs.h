@@ -6,6 +6,7 @@
 #ifndef __PERF_C2C_SHARING_RUNS_H
 #define __PERF_C2C_SHARING_RUNS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <linux/time64.h>
 #include <linux/types.h>
@@ -57,11 +58,13 @@ const struct c2c_span *c2c_spans__find(const struct c2c_spans *spans, u64 time);
  * @threads: by the ID of their task
  * @nr_threads: how many there are
  * @sight: whether the threads could be seen side by side at all
+ * @hardly_overlap: by timer, that was seldom so
  */
 struct c2c_runs {
 	struct c2c_thread_runs	*threads;
 	size_t			 nr_threads;
 	enum c2c_sight		 sight;
+	bool			 hardly_overlap;
 };
 
 /* Returns 0 or -ENOMEM. */

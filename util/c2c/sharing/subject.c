@@ -19,7 +19,8 @@ static const struct c2c_access *leading_access(const struct c2c_group *group)
 	id_pool__for_each(&group->accesses, access) {
 		if ((access->data.object->kind <= DATA_ALLOCATION ||
 		     best->data.object->kind > DATA_ALLOCATION) &&
-		    c2c_stats__writes(&access->tally->stats) > c2c_stats__writes(&best->tally->stats))
+		    c2c_stats__writes(&access->tally->stats) >
+		    c2c_stats__writes(&best->tally->stats))
 			best = access;
 	}
 	return best;
@@ -80,7 +81,8 @@ static u32 subject_id(struct c2c_subjects *subjects, const struct c2c_line *line
 	if (!field)
 		return string_ids__getf(&subjects->ids, "%u %s space %u code %u %d", variable, site,
 					model->ranking.ranks[line->group - model->groups].key.space,
-					function ?: c2c_model__code(model, access->site), !function);
+					function ?: c2c_model__code(model, access->site),
+					!function);
 	if (index)
 		return string_ids__getf(&subjects->ids, "%u %s array %.*s", variable, site,
 					(int)(index - field), field);
@@ -107,7 +109,8 @@ static int pool_item(struct c2c_subject *subject, const struct c2c_item *item,
 		data_path__drop_indexes(name);
 		id = string_ids__getf(&subject->item_ids, "%s", name);
 	} else {
-		id = string_ids__getf(&subject->item_ids, "#%u", c2c_model__code(model, access->site));
+		id = string_ids__getf(&subject->item_ids, "#%u",
+				      c2c_model__code(model, access->site));
 	}
 
 	id = min_t(u32, id, MAX_ITEMS);

@@ -66,7 +66,9 @@ static struct c2c_turnover in_shortest_window(const struct c2c_item *item)
 {
 	struct c2c_turnover sum = { 0, 0 };
 
-	for (int i = 0; i < C2C_NR_WINDOWS && sum.changes + sum.keeps < 2 * C2C_ENOUGH_SAMPLES; i++) {
+	for (int i = 0; i < C2C_NR_WINDOWS; i++) {
+		if (sum.changes + sum.keeps >= 2 * C2C_ENOUGH_SAMPLES)
+			break;
 		sum.changes += item->turnovers[i].changes;
 		sum.keeps += item->turnovers[i].keeps;
 	}
@@ -151,15 +153,16 @@ static bool has_user(const struct c2c_contest *contest, const struct c2c_item *i
 	return use && (use == item->user || !is_stray(use->samples, item->user->samples));
 }
 
-/* Whether it is read by only one thread, which writes nothing and reads another's item too. */
-static bool is_gathered(const struct c2c_contest *contest, const struct c2c_item *item)
+/* Counters with a writer each stay private if others look now and then, or one sums. */
+static bool is_only_watched(const struct c2c_contest *contest, const struct c2c_item *item)
 {
+	bool is_seldom = KEEPS_PER_CHANGE * (item->samples - item->writer->samples) < item->samples;
 	const struct mem_task *reader = NULL;
 	const struct c2c_use *use;
 	bool has_rival = false;
 
 	id_pool__for_each(&contest->uses, use) {
-		if (&contest->items[use->item] != item || use == item->writer ||
+		if (is_seldom || &contest->items[use->item] != item || use == item->writer ||
 		    !has_user(contest, item, use->task))
 			continue;
 		if (reader)
@@ -168,12 +171,12 @@ static bool is_gathered(const struct c2c_contest *contest, const struct c2c_item
 	}
 
 	c2c_contest__for_each_item(contest, other) {
-		if (!reader || other->kind < C2C_ITEM_PRIVATE)
+		if (other->kind < C2C_ITEM_PRIVATE)
 			continue;
-		if (!other->has_owner || other->writer->task->tid == reader->tid)
+		if (!other->has_owner || (reader && other->writer->task->tid == reader->tid))
 			return false;
 		has_rival |= other->writer->task->tid != item->writer->task->tid &&
-			     has_user(contest, other, reader);
+			     (!reader || has_user(contest, other, reader));
 	}
 	return has_rival;
 }
@@ -318,7 +321,8 @@ enum c2c_sharing c2c_contest__judge(struct c2c_contest *contest)
 
 	find_kinds(contest);
 	c2c_contest__for_each_item(contest, item) {
-		if (item->kind == C2C_ITEM_CONTENDED && item->has_owner && is_gathered(contest, item))
+		if (item->kind == C2C_ITEM_CONTENDED && item->has_owner &&
+		    is_only_watched(contest, item))
 			item->kind = C2C_ITEM_PRIVATE;
 	}
 	return weigh(contest, find_parts(contest));

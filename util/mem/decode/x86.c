@@ -249,13 +249,13 @@ static bool set_input(struct mem_effect *effect, u8 *input, const ZydisDecodedOp
 	       (op->reg.value < ZYDIS_REGISTER_AH || op->reg.value > ZYDIS_REGISTER_BH);
 }
 
-static bool set_inputs(const struct decoded *d, enum form form, struct mem_effect *effect)
+static bool set_inputs(const struct decoded *d, enum form how, struct mem_effect *effect)
 {
 	/* Both of cdqe's operands are implied. */
 	const ZydisDecodedOperand *last = &d->operands[(d->insn.operand_count_visible ?: 2) - 1];
 	struct mem_operand address;
 
-	switch (form) {
+	switch (how) {
 	case BOTH:
 		return last > d->operands && set_input(effect, &effect->a, last - 1) &&
 		       set_input(effect, &effect->b, last);
@@ -270,11 +270,11 @@ static bool set_inputs(const struct decoded *d, enum form form, struct mem_effec
 		return d->insn.address_width == 64;
 	case ONE:
 	case ALL_ONES:
-		effect->constant = form == ONE ? 1 : -1;
+		effect->constant = how == ONE ? 1 : -1;
 		break;
 	case LOW_BITS:
 	case WIDTH:
-		effect->constant = form == WIDTH ? last->size : BIT_ULL(last->size) - 1;
+		effect->constant = how == WIDTH ? last->size : BIT_ULL(last->size) - 1;
 		break;
 	case SOURCE:
 	default:

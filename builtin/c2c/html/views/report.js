@@ -19,13 +19,14 @@ function finding(group) {
 }
 
 function findingsCard(report) {
-	const shown = report.findings.slice(0, 10), whole = isTimer(report) ? "CPU time" : "load latency";
-	const more = report.findings.length > shown.length && "These are the ten costliest. --format json has all.";
+	const all = report.findings ?? [], shown = all.slice(0, 10);
+	const whole = isTimer(report) ? "CPU time" : "load latency";
 
-	return shown.length > 0 && card(heading("Findings", more), shown.map(f => part(
+	return shown.length > 0 && card(heading("Findings"), shown.map(f => part(
 		[breakable(f.name), " ", badge(f.kind.split("_")[0], f.kind.replace("_", " "))],
 		facts(`${decimal(f.percent, 1)}% of ${whole}`, f.fields, f.srcline),
-		finding({ reason: f.cause, advice: f.remedies.map(r => r.text).join(" "), bound: f.gain }))));
+		finding({ reason: f.cause, advice: f.remedies.map(r => r.text).join(" "), bound: f.gain }))),
+		all.length > shown.length && note("These are the ten costliest. --format json has all."));
 }
 
 function groupFacts(report, group) {

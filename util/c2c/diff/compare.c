@@ -250,14 +250,6 @@ int c2c_diff__init(struct c2c_diff *diff, const struct c2c_diff_options *options
 	return c2c_diff__label(diff);
 }
 
-struct c2c_diff_group *c2c_diff__group_of(struct c2c_diff *diff, int side,
-					  const struct mem_sample *sample)
-{
-	struct c2c_identity *identity = c2c_identities__find(&diff->identities, side, sample);
-
-	return identity ? c2c_identity__root(identity)->group : NULL;
-}
-
 static void group__release(void *item)
 {
 	struct c2c_diff_group *group = item;
