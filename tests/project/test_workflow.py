@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """Getting the source, applying the series, exporting it and moving it, in copies of the project."""
+import graphlib
 import re
 import runpy
 import shutil
@@ -158,6 +159,19 @@ def test_a_subject_that_has_grown_too_large(project, pristine):
     assert "Split it" in sh(f"LINUX={pristine} make patches", project, ok=False)
 
 
+def symbols(path, option):
+    return set(output("nm", "-gj", option, TREE.parent / "obj" / (path[:-1] + "o")).split())
+
+
+def test_no_files_of_c2c_call_each_other_in_a_cycle():
+    paths = [str(path.relative_to(TOP)) for path in (TOP / "util/c2c").rglob("*.c")]
+    definers = {name: path for path in paths for name in symbols(path, "--defined-only")}
+    calls = {path: {definers[name] for name in symbols(path, "-u") & definers.keys()}
+             for path in paths}
+    assert "util/c2c/sharing/contention.c" in calls["util/c2c/findings.c"]
+    graphlib.TopologicalSorter(calls).prepare()
+
+
 def test_what_a_file_is_taken_to_need_covers_what_its_object_needs():
     """The compiler is the reference for scripts/linking.py, which goes by the text."""
     linking = runpy.run_path(str(TOP / "scripts/linking.py"))
@@ -166,9 +180,6 @@ def test_what_a_file_is_taken_to_need_covers_what_its_object_needs():
     lists = {path: text for path, text in sources.items() if path.endswith("/Build")}
     lists["util/Build"] = (TREE / "tools/perf/util/Build").read_text()
     linker = linking["Linker"](sources, lists)
-
-    def symbols(path, option):
-        return set(output("nm", "-gj", option, TREE.parent / "obj" / (path[:-1] + "o")).split())
 
     # What the C library has too is there without us.
     libc = {name.split("@")[0] for name in output("nm", "-Dj", real_code.library()).split()}

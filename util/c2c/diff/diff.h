@@ -71,13 +71,4 @@ void c2c_diff__exit(struct c2c_diff *diff);
 /* The last step of c2c_diff__init(). */
 int c2c_diff__label(struct c2c_diff *diff);
 
-/* NULL if the sample's identity counts on neither side. */
-static inline struct c2c_diff_group *c2c_diff__group_of(struct c2c_diff *diff, int side,
-							const struct mem_sample *sample)
-{
-	struct c2c_identity *identity = c2c_identities__find(&diff->identities, side, sample);
-
-	return identity ? c2c_identity__root(identity)->group : NULL;
-}
-
 #endif /* __PERF_C2C_DIFF_DIFF_H */

@@ -22,6 +22,14 @@ struct c2c_identity *c2c_identity__root(struct c2c_identity *identity)
 	return identity;
 }
 
+struct c2c_diff_group *c2c_diff__group_of(struct c2c_diff *diff, int side,
+					  const struct mem_sample *sample)
+{
+	struct c2c_identity *identity = c2c_identities__find(&diff->identities, side, sample);
+
+	return identity ? c2c_identity__root(identity)->group : NULL;
+}
+
 static void join(struct c2c_identity *a, struct c2c_identity *b)
 {
 	a = c2c_identity__root(a);

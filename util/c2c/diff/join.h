@@ -9,6 +9,9 @@
 #include "c2c/diff/diff.h"
 
 struct c2c_identity *c2c_identity__root(struct c2c_identity *identity);
+/* NULL if the sample's identity counts on neither side. */
+struct c2c_diff_group *c2c_diff__group_of(struct c2c_diff *diff, int side,
+					  const struct mem_sample *sample);
 
 /* @block has the count of each identity on one line or page. Both sides have been counted. */
 void c2c_join__block(const struct u64_table *block, int side);

@@ -102,10 +102,8 @@ static bool is_shared_on_other_side(struct c2c_diff *diff, int side, const struc
 	const struct c2c_access *access;
 
 	id_pool__for_each(&line->accesses, access) {
-		struct c2c_identity *identity = c2c_stats__writes(&access->tally->stats) ?
-			c2c_identities__find(&diff->identities, side, &access->first) : NULL;
-		const struct c2c_diff_group *group =
-			identity ? c2c_identity__root(identity)->group : NULL;
+		const struct c2c_diff_group *group = c2c_stats__writes(&access->tally->stats) ?
+			c2c_diff__group_of(diff, side, &access->first) : NULL;
 
 		if (group && is_shared(group, !side))
 			return true;

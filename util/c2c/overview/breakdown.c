@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 
+#include "c2c/diff/join.h"
 #include "c2c/overview/breakdown.h"
 
 /* Numbers for the names of objects, from 1. */
