@@ -393,3 +393,14 @@ def test_real_hardware_with_one_miss(perf, recordings):
     numa = group["numa"]
     assert (numa["remedy"], numa["remote_loads"], numa["local_loads"]) == (None, 0, 1)
     assert findings(perf, recordings / "skylake-server-system-wide.data") == []
+
+
+def test_a_placement_is_a_finding_in_any_mode(perf, program):
+    m = Machine(program)
+    m.use(m.grid, 0, 1)
+    m.use(m.table, 0, 0)
+    for mode in "tot", "miss":
+        (found,) = perf.report(m.rec, "-d", mode)["findings"]
+        assert (found["kind"], found["name"]) == ("placement", "grid")
+        assert found["percent"] == pytest.approx(100 * REMOTE / (LOCAL + REMOTE), abs=0.1)
+        assert found["remedies"][0]["text"] in findings(perf, m.rec)[0]["advice"]

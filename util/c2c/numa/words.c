@@ -265,7 +265,6 @@ int c2c_placement__finding(struct c2c_finding *finding, struct c2c_model *model,
 		.title		= cases[placement->verdict].title,
 		.name		= group->label,
 		.type		= group->type,
-		.srcline	= source ? source->shown->srcline : NULL,
 		.percent	= totals->time ?
 				  c2c_percent(placement->remote_latency, totals->time) :
 				  c2c_percent(placement->remote_loads, totals->nr_entries),
@@ -279,5 +278,9 @@ int c2c_placement__finding(struct c2c_finding *finding, struct c2c_model *model,
 	describe_pages(fix, placement);
 	if (placement->verdict > C2C_NUMA_LOCAL && placement->remote_loads)
 		describe_gaps(fix, model, placement);
-	return source ? c2c_finding__complete(finding) : -ENOMEM;
+	if (!source)
+		return -ENOMEM;
+
+	finding->srcline = source->shown->srcline;
+	return c2c_finding__complete(finding);
 }

@@ -16,8 +16,7 @@ static const char * const words[JIT_NR_GAPS][3] = {
 	},
 	[JIT_GAP_UNLISTED] = {
 		"that ", " does not list for their time.",
-		"A runtime may report code late, so record a longer run,"
-		" and let the program exit before you report.",
+		"A runtime may report code late, so record a longer run, and let the program exit before you report.",
 	},
 	[JIT_GAP_NO_READER] = {
 		"whose jitdump is ",
