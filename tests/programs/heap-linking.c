@@ -64,7 +64,7 @@ void *plugin(void)
 
 int resolved(void) __attribute__((weak));
 /* Only a recent libc has this. */
-int pidfd_spawn(void) __attribute__((weak));
+__attribute__((weak)) int pidfd_spawn(void);
 
 static void *use_plugin(void *fn)
 {
