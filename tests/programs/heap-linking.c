@@ -64,7 +64,7 @@ void *plugin(void)
 
 int resolved(void) __attribute__((weak));
 /* Only a recent libc has this. */
-__attribute__((weak)) int pidfd_spawn(void);
+int pidfd_spawn(int *pidfd) __attribute__((weak));
 
 static void *use_plugin(void *fn)
 {
