@@ -172,6 +172,8 @@ PATTERNS = {
     "turns on two CPUs": Pattern("none", "counters", own_counter, turns_on(2), 8),
     "threads that migrate": Pattern("none", "padded", lambda m, role: (
         m.write, 64 * role + 8 * m.below(2)), threads_migrate, 4),
+    "tasks handed on": Pattern("none", "padded", lambda m, role: (
+        m.write, 64 * role + 8 * m.below(2)), roles_move, 4),
 }
 
 

@@ -6,10 +6,15 @@
 #include "mem/heap.h"
 #include "mem/resolver.h"
 
+/* Threads that fight over something seldom each have it for so many samples in a row. */
+#define LONG_TURN 4
+
 struct history {
 	struct c2c_visit last;
 	struct c2c_visit write;		/* the last one, until another thread has read it */
 	struct c2c_visit other;		/* since that write, the last by another thread */
+	u32 turn;			/* how many samples in a row @last's thread has had */
+	bool was_brief;			/* the turn before that one was not long */
 };
 
 /* Two brief threads are hardly ever sampled within each other's lives, even if those overlap. */
@@ -51,6 +56,7 @@ static void history__add(struct history *history, const struct c2c_visit *visit,
 {
 	struct c2c_visit *last = &history->last, *write = &history->write;
 	bool is_newcomer = last->number && last->task->tid != visit->task->tid;
+	bool is_handed_on = is_newcomer && history->turn >= LONG_TURN && !history->was_brief;
 	struct c2c_visit *before = write;
 
 	/* Only a write has to get the line back from those who merely read it. */
@@ -58,7 +64,9 @@ static void history__add(struct history *history, const struct c2c_visit *visit,
 		before = is_newcomer ? last : &history->other;
 
 	step->meeting = C2C_MEETS_NOBODY;
-	if (are_side_by_side(before, visit)) {
+	if (is_handed_on) {
+		write->number = 0;
+	} else if (are_side_by_side(before, visit)) {
 		*step = (struct c2c_step) {
 			before->is_paired ? C2C_MEETS_AGAIN : C2C_MEETS_OTHER, *before,
 		};
@@ -74,6 +82,11 @@ static void history__add(struct history *history, const struct c2c_visit *visit,
 	} else if (is_newcomer) {
 		history->other = *last;
 	}
+	if (is_newcomer) {
+		history->was_brief = history->turn < LONG_TURN;
+		history->turn = 0;
+	}
+	history->turn += is_newcomer || visit->time != last->time;
 	*last = *visit;
 }
 

@@ -2,6 +2,7 @@
 /*
  * The one test of whether threads collided. A pair is an access and the last one before it by
  * another thread, if either is a write and each was made while the other's thread was running.
+ * It is none if both had the memory to themselves for long, as when it is handed on.
  * Asked of a cache line, that shows contention. Asked of one field, it shows true sharing.
  */
 #ifndef __PERF_C2C_SHARING_PAIRS_H
