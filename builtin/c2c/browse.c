@@ -36,8 +36,7 @@ static void browse(char **rows, size_t nr)
 	ui_browser__hide(&browser);
 }
 
-void c2c_explain__browse(struct c2c_model *model, const struct c2c_display *display __maybe_unused,
-			 const struct c2c_group *line)
+void c2c_explain__browse(struct c2c_model *model, const struct c2c_group *line)
 {
 	struct c2c_session *session = container_of(model->rec, struct c2c_session, rec);
 	char *text = NULL, **rows;

@@ -7,7 +7,6 @@
 #define __PERF_BUILTIN_C2C_EXPLAIN_H
 
 struct c2c_collision;
-struct c2c_display;
 struct c2c_finding;
 struct c2c_group;
 struct c2c_layout;
@@ -30,8 +29,7 @@ void c2c_explain__parties(struct paragraph *p, struct c2c_model *model,
 void c2c_explain__layout(struct paragraph *p, const struct c2c_layout *layout);
 
 /* Shows the finding and its layout in a window of the TUI. */
-void c2c_explain__browse(struct c2c_model *model, const struct c2c_display *display,
-			 const struct c2c_group *line);
+void c2c_explain__browse(struct c2c_model *model, const struct c2c_group *line);
 
 #define C2C_INDENT 4
 

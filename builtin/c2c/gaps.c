@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The gaps that depend on the mode, the filters or the list, and what they leave of "nothing". */
+#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
 #include "builtin/c2c/coverage.h"
 #include "builtin/c2c/display.h"
 #include "builtin/c2c/session.h"
+#include "util/c2c/sharing/doubt.h"
 #include "util/intlist.h"
 #include "util/mem/header/sections.h"
 #include "util/session.h"
@@ -117,20 +119,33 @@ int c2c_session__find_name_gaps(struct c2c_session *session, const struct c2c_mo
 	return mem_gaps__error(gaps);
 }
 
-/* The recording has no gap to speak of, but the judge may still have had too little to go on. */
-static void describe_undecided(const struct c2c_session *session, struct paragraph *p)
+int c2c_session__find_doubt(struct c2c_session *session)
 {
+	const struct reason *sight = &sights[session->contention.runs.sight];
 	const struct c2c_stats *totals = &session->log.totals;
-	enum c2c_sight sight = session->contention.runs.sight;
-	double percent = c2c_contention__undecided(&session->contention);
-	const char *space = p->text.len ? " " : "";
+	struct mem_gaps *gaps = &session->rec.gaps;
+	struct mem_gap *gap;
+	double percent;
 
-	if (sight != C2C_SIGHT_CLEAR && !totals->tot_hitm && !totals->tot_peer)
-		paragraph__addf(p, "%s%s %s", space, sights[sight].words, sights[sight].step);
-	else if (percent >= MIN_UNJUDGED)
-		paragraph__addf(p,
-				"%sSharing could not be judged in %.0f%% of the recording, on lines with too few samples from threads side by side. Record for longer, or at a higher rate.",
-				space, percent);
+	if (session->knows_doubt || session->sight != C2C_SIGHT_CLEAR)
+		return 0;
+
+	session->knows_doubt = true;
+	if (sight->words && !totals->tot_hitm && !totals->tot_peer) {
+		gap = mem_gaps__add(gaps, MEM_GAP_UNDECIDED, 100, "%s", sight->words);
+		paragraph__addf(&gap->step, "%s", sight->step);
+		return mem_gaps__error(gaps);
+	}
+
+	percent = c2c_contention__doubt(&session->contention);
+	if (percent < MIN_UNJUDGED)
+		return percent < 0 ? -ENOMEM : 0;
+
+	gap = mem_gaps__add(gaps, MEM_GAP_UNDECIDED, percent,
+			    "Data that may be shared has too few samples from threads side by side.");
+	paragraph__addf(&gap->step, "Record for longer or at a higher rate%s.",
+			totals->store || session->log.by_time ? "" : ", and stores too");
+	return mem_gaps__error(gaps);
 }
 
 void c2c_session__describe_unjudged(const struct c2c_session *session, struct paragraph *p)
@@ -156,7 +171,7 @@ void c2c_session__describe_unjudged(const struct c2c_session *session, struct pa
 	/* The samples without an address are a share of those that are there. */
 	percent = absent + (100 - absent) * min(no_address, 100.) / 100;
 	if (percent < MIN_UNJUDGED && !is_open_ended)
-		return describe_undecided(session, p);
+		return;
 
 	paragraph__addf(p, "%sSharing could not be judged in ", p->text.len ? " " : "");
 	if (percent < MIN_UNJUDGED) {
@@ -165,7 +180,10 @@ void c2c_session__describe_unjudged(const struct c2c_session *session, struct pa
 	}
 	paragraph__addf(p, "%s%.0f%% of the recording.",
 			is_open_ended && percent < 100 ? "at least " : "", percent);
-	paragraph__append(p, largest->step.text.len ? &largest->step : &largest->words);
+	if (largest->code == MEM_GAP_UNDECIDED)
+		mem_gap__describe(largest, p);
+	else
+		paragraph__append(p, largest->step.text.len ? &largest->step : &largest->words);
 }
 
 static bool has_address(const struct c2c_session *session)

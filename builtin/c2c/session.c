@@ -122,10 +122,15 @@ int c2c_session__read(struct c2c_session *session)
 	if (!err && (session->display->needs_shared || mem_recording__is_timer(&session->rec))) {
 		session->contention.marked = &session->log;
 		err = c2c_contention__find(&session->contention);
-		session->sight = session->contention.runs.sight;
+
+		/* HITMs show collisions where the CPUs and the times of the samples cannot. */
+		if (!session->contention.collisions.nr || !session->log.totals.tot_hitm)
+			session->sight = session->contention.runs.sight;
 		session->log.is_blind = session->sight != C2C_SIGHT_CLEAR;
 	}
 	err = err ?: c2c_session__find_gaps(session);
+	if (!err && session->display->needs_shared && !session->contention.collisions.nr)
+		err = c2c_session__find_doubt(session);
 	if (err)
 		pr_err("Not enough memory for the report\n");
 	return err;
@@ -133,7 +138,8 @@ int c2c_session__read(struct c2c_session *session)
 
 int c2c_session__find(struct c2c_session *session)
 {
-	return c2c_findings__find(&session->findings, &session->contention, &session->faults);
+	return c2c_findings__find(&session->findings, &session->contention, &session->faults) ?:
+	       c2c_session__find_doubt(session);
 }
 
 struct c2c_model_options c2c_session__model(struct c2c_session *session,

@@ -44,6 +44,7 @@ struct c2c_request {
  * @limits: which groups to list
  * @lines: the keys of its cache lines
  * @sight: whether it could have shown sharing
+ * @knows_doubt: c2c_session__find_doubt() has run
  * @names: of its data and code
  * @contention: where its threads collide, once that has been asked
  * @findings: after c2c_session__find()
@@ -59,6 +60,7 @@ struct c2c_session {
 	struct c2c_limits		 limits;
 	struct c2c_keys			 lines;
 	enum c2c_sight			 sight;
+	bool				 knows_doubt;
 	struct data_names		 names;
 	struct c2c_contention		 contention;
 	struct c2c_findings		 findings;
@@ -85,6 +87,8 @@ bool c2c_session__lacks_snoop(const struct c2c_session *session);
  */
 int c2c_session__find_gaps(struct c2c_session *session);
 int c2c_session__find_name_gaps(struct c2c_session *session, const struct c2c_model *model);
+/* Adds the gap of what the judge could not decide. That takes a pass over the samples. */
+int c2c_session__find_doubt(struct c2c_session *session);
 
 /*
  * Adds in which share of the recording sharing could not be judged, and what to do about the

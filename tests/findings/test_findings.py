@@ -1,11 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0
 """The JSON's findings, on the synthetic recordings of lib/patterns.py and on a real one."""
 import os
+import random
 import re
 
 import pytest
 
 import patterns
+import synthetic as s
+from drivers import HITM, L1, STORE
+
+HEAP = 0x10000000
 
 pytestmark = pytest.mark.skipif(os.uname().machine != "x86_64", reason="needs an x86 assembler")
 both_samplers = pytest.mark.parametrize("sampler", patterns.SAMPLERS)
@@ -84,3 +89,74 @@ def test_a_real_seqlock_has_one_writer(perf, recordings):
     (finding,) = perf.report(recordings / "zen4-seqlock.data")["findings"]
     assert finding["kind"] == "true_sharing"
     assert [remedy["kind"] for remedy in finding["remedies"]] == ["write_less"]
+
+
+def recording_of(accesses, cpu=None):
+    """Of (thread, offset, data source). Each thread has its own CPU, unless one is given."""
+    rec = s.Recording(cpus=2, nodes={0: range(2)})
+    rec.process(100, threads=[101, 102])
+    rec.mmap(100, HEAP, 1 << 28, "[heap]")
+    for thread, offset, source in accesses:
+        rec.sample(HEAP + offset, source, 0x401000 + 16 * (source == STORE), tid=101 + thread,
+                   cpu=thread if cpu is None else cpu, weight={STORE: 0, L1: 10, HITM: 190}[source])
+    return rec
+
+
+def fight(lines, rounds):
+    return [(thread, 64 * line + 8 * thread, source) for line in range(lines)
+            for _ in range(rounds) for thread in (0, 1) for source in (HITM, STORE)]
+
+
+def undecided(report):
+    return sum(gap["percent"] for gap in report["gaps"] if gap["code"] == "undecided")
+
+
+def test_hitms_without_a_writer_are_not_passed_off_as_nothing(perf):
+    rec = recording_of([(0, 8, HITM), (1, 4096, L1)] * 200)
+    report = perf.report(rec)
+    assert not report["findings"] and undecided(report) == pytest.approx(95)
+    assert "could not be judged in 95%" in " ".join(perf.c2c(rec, "--explain").out.split())
+    assert "no line is written" not in " ".join(perf.c2c(rec, "-d", "shared").err.split())
+
+
+def test_lines_beyond_the_limit_are_undecided(perf):
+    report = perf.report(recording_of(fight(5000, 6)), "--show-all")
+    (finding,) = report["findings"]
+    assert finding["percent"] == pytest.approx(100 * 4096 / 5000, abs=0.1)
+    assert finding["percent"] + undecided(report) == pytest.approx(100, abs=0.1)
+    assert {line["reason"][:23] for line in report["groups"] if line["sharing"] != "false"} == {
+        "More lines change hands"}
+
+
+def test_a_line_can_gain_only_its_own_part(perf):
+    lines = perf.report(recording_of(fight(20, 30)))["groups"]
+    assert [line["max_gain_percent"] for line in lines] == [pytest.approx(5)] * 20
+
+
+def test_one_hitm_does_not_make_sharing_of_turns_on_one_cpu(perf):
+    stores = [(n // 2 % 2, 8 * (n // 2 % 2), STORE) for n in range(400)]
+    report = perf.report(recording_of([*stores[:3], (1, 8, HITM), *stores[3:]], cpu=0))
+    assert not report["findings"] and report["groups"][0]["sharing"] == "unknown"
+
+
+@pytest.mark.parametrize("is_striped", [True, False])
+def test_a_huge_array_is_cleared_only_if_each_thread_has_its_own_range(perf, program, monkeypatch,
+                                                                       is_striped):
+    rng, lines = random.Random(1), 1 << 20
+
+    def step(m, role):
+        line = rng.randrange(lines) if is_striped else role * lines // 2 + rng.randrange(lines // 2)
+        return "add", patterns.PRIVATE + (1 << 20) - m.data + 64 * line + 8 * role
+
+    monkeypatch.setitem(patterns.PATTERNS, "huge", patterns.Pattern("none", "cells", step,
+                                                                    most_threads=2))
+    report = perf.report(perf.home / patterns.write(program, perf.home, "huge", "timer", 1000,
+                                                    False, 0)["file"])
+    assert not report["findings"]
+    assert undecided(report) > 30 if is_striped else not undecided(report)
+
+
+@both_samplers
+def test_the_cost_of_plain_stores_is_not_called_small(perf, write, sampler):
+    (finding,) = perf.report(write("plain stores alone", sampler))["findings"]
+    assert finding["gain"].startswith("Not measured")

@@ -25,7 +25,7 @@ static int collision_cmp(const void *left, const void *right)
 static int find_sharing(struct c2c_findings *findings, struct c2c_contention *contention,
 			const struct c2c_faults *faults __maybe_unused)
 {
-	const struct c2c_collision *collision;
+	struct c2c_collision *collision;
 	int err = c2c_contention__find(contention);
 
 	id_pool__sort(&contention->collisions, collision_cmp);
@@ -37,6 +37,7 @@ static int find_sharing(struct c2c_findings *findings, struct c2c_contention *co
 		finding = err ? NULL : id_pool__new(&findings->all, sizeof(*finding));
 		err = finding ? c2c_collision__finding(finding, &contention->model, collision) :
 				-ENOMEM;
+		collision->finding = finding;
 	}
 	return err;
 }
@@ -89,13 +90,11 @@ static void sort_by_cost(struct id_pool *all)
 int c2c_findings__find(struct c2c_findings *findings, struct c2c_contention *contention,
 		       const struct c2c_faults *faults)
 {
-	int err = 0;
-
-	for (size_t i = 0; !err && !findings->is_known && i < ARRAY_SIZE(analysers); i++)
-		err = analysers[i](findings, contention, faults);
+	for (size_t i = 0; !findings->err && !findings->is_known && i < ARRAY_SIZE(analysers); i++)
+		findings->err = analysers[i](findings, contention, faults);
 	findings->is_known = true;
 	sort_by_cost(&findings->all);
-	return err;
+	return findings->err;
 }
 
 static void finding__release(void *finding)

@@ -12,12 +12,14 @@
 /**
  * struct c2c_findings - Those of one recording. All zeroes is an empty one.
  * @is_known: the analysers have run
+ * @err: what came of that
  * @all: of struct c2c_finding
  * @layouts: of struct c2c_layout, for the structs that are falsely shared
  * @objects: those with the most remote loads
  */
 struct c2c_findings {
 	bool			is_known;
+	int			err;
 	struct id_pool		all;
 	struct id_pool		layouts;
 	struct c2c_model	objects;

@@ -161,6 +161,19 @@ static void tell_allocations(const struct case_file *c)
 			c->line_size, c->line_size);
 }
 
+/* Work that moves, or that is thinly sampled, does not show how many threads write. */
+static void add_writers(const struct case_file *c, struct paragraph *p, bool have_own_data)
+{
+	size_t nr = have_own_data ? c2c_collision__writers(c->collision) : 0;
+
+	if (nr > 1)
+		paragraph__addf(p, "each of %zu threads", nr);
+	else if (nr)
+		paragraph__addf(p, "while others use the line, one thread");
+	else
+		paragraph__addf(p, "at any moment each thread");
+}
+
 static void tell_elements(const struct case_file *c)
 {
 	const struct c2c_item *item = first_of(c->contest, PRIVATE, ANY_PART);
@@ -168,10 +181,7 @@ static void tell_elements(const struct case_file *c)
 	const struct c2c_layout *layout = c->collision->layout;
 	struct paragraph *p = clause(c);
 
-	if (item->has_owner || !c->collision->lines->is_alone)
-		paragraph__addf(p, "each of %zu threads", c2c_collision__writers(c->collision));
-	else
-		paragraph__addf(p, "at any moment each thread");
+	add_writers(c, p, item->has_owner || !c->collision->lines->is_alone);
 
 	if (!item->name || !typing->type ||
 	    !(typing->variable || typing->owner || typing->has_index || typing->type->is_user)) {
@@ -194,8 +204,8 @@ static void tell_slices(const struct case_file *c)
 {
 	struct paragraph *p = clause(c);
 
-	paragraph__addf(p, "each of %zu threads writes its own slice of ",
-			c2c_collision__writers(c->collision));
+	add_writers(c, p, true);
+	paragraph__addf(p, " writes its own slice of ");
 	name(c, p, PRIVATE, ANY_PART);
 	paragraph__addf(p, ", and the slices meet within a line");
 	paragraph__addf(remedy(c, "pad_slices"),
@@ -207,8 +217,8 @@ static void tell_interleaved(const struct case_file *c)
 {
 	struct paragraph *p = clause(c);
 
-	paragraph__addf(p, "%zu threads each write their own elements of ",
-			c2c_collision__writers(c->collision));
+	add_writers(c, p, true);
+	paragraph__addf(p, " writes its own elements of ");
 	name(c, p, PRIVATE, ANY_PART);
 	paragraph__addf(p, ", and those alternate within its lines");
 	paragraph__addf(remedy(c, "split_blocks"),
@@ -355,7 +365,7 @@ static const struct {
 		"Pass a plain reference where the object is sure to live, or take one count for each thread and hold on to it.",
 	},
 	[BY_READERS] = {
-		"other threads read what one writes, ", "write_less",
+		"one thread writes and others read ", "write_less",
 		"Write it less often and only when it changes, or let the readers keep a copy.",
 	},
 	[BY_WRITERS] = {

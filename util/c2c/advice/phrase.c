@@ -134,6 +134,17 @@ static void describe_unnamed(const struct c2c_item *item, const struct c2c_choic
 		paragraph__addf(p, " at 0x%x", item->start);
 }
 
+/* Two blocks from one place have the same names, so only the offset tells them apart. */
+static bool has_namesake(const struct c2c_choice *choice, const struct c2c_item *item)
+{
+	c2c_contest__for_each_item(choice->contest, other) {
+		if (other->part >= 0 && !c2c_choice__has(choice, other) && other->name &&
+		    !strcmp(other->name, item->name))
+			return true;
+	}
+	return false;
+}
+
 void c2c_choice__describe(const struct c2c_choice *choice, struct c2c_model *model,
 			  struct paragraph *p)
 {
@@ -154,6 +165,8 @@ void c2c_choice__describe(const struct c2c_choice *choice, struct c2c_model *mod
 			c2c_item__describe_range(item, choice, p);
 		else
 			describe_unnamed(item, choice, model, p);
+		if (item->name && has_namesake(choice, item))
+			paragraph__addf(p, " at 0x%x", item->start);
 		done++;
 	}
 }

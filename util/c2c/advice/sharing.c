@@ -30,6 +30,10 @@ static const struct {
 		"there are too few samples on this line to say",
 		"Record for longer or at a higher rate, or try --group-by object.",
 	},
+	[C2C_LEFT_OUT] = {
+		"more lines change hands than can be judged, and this is not among the busiest",
+		"Look at a part of the recording, with --time.",
+	},
 	[C2C_NOT_SIDE_BY_SIDE] = {
 		"several threads use this line and one writes, but they were not seen side by side",
 		"Record with two or more CPUs free, at the default rate or above.",
@@ -113,7 +117,10 @@ static void describe_gain(struct c2c_finding *finding, const struct mem_log *log
 	struct paragraph *p = &finding->gain;
 
 	if (!log->by_time && !collision->stats.time)
-		return;
+		return paragraph__addf(p, "Not measured: none of its samples has a latency.");
+	if (log->by_time && finding->percent < NEGLIGIBLE && has_plain_stores(collision))
+		return paragraph__addf(p,
+				       "Not measured: the accesses take little time, but a plain store holds up later instructions. Time the program with and without the fix.");
 
 	finding->max_gain = finding->percent;
 	if (finding->percent < NEGLIGIBLE)
@@ -202,15 +209,38 @@ int c2c_collision__finding(struct c2c_finding *finding, struct c2c_model *model,
 
 	c2c_patterns__describe(finding, model);
 	if (line->subject->has_guesses)
-		paragraph__addf(c2c_finding__remedy(finding, NULL),
-				"No store to this line was sampled, so its HITMs are taken for writes. To be sure of the writer, record stores too.");
+		paragraph__addf(&finding->cause,
+				" Hardly a store to it was sampled, so its HITMs are taken for writes. To be sure of the writer, record stores too.");
 	describe_gain(finding, model->log);
 	return err ?: c2c_finding__complete(finding);
+}
+
+/* A line can gain only its own part of what all the lines of its collision cost. */
+static int describe_part(struct c2c_finding *finding, struct c2c_model *model,
+			 const struct c2c_line *line)
+{
+	const struct c2c_collision *collision = line->collision;
+	const struct c2c_finding *whole = collision->finding;
+
+	*finding = (struct c2c_finding) { .title = whole->title, .max_gain = whole->max_gain };
+	paragraph__append(&finding->cause, &whole->cause);
+	paragraph__append(c2c_finding__remedy(finding, NULL), &whole->advice);
+	paragraph__append(&finding->gain, &whole->gain);
+	if (collision->nr_lines > 1 && whole->max_gain >= 0) {
+		finding->max_gain = min(whole->max_gain, collision->due *
+					c2c_percent(line->group->tally.stats.time,
+						    model->log->totals.time));
+		paragraph__addf(&finding->gain, " Of that, this line has %.1f%%.",
+				finding->max_gain);
+	}
+	return c2c_finding__complete(finding);
 }
 
 int c2c_line__finding(struct c2c_finding *finding, struct c2c_model *model,
 		      const struct c2c_line *line)
 {
+	if (line->collision && line->collision->finding)
+		return describe_part(finding, model, line);
 	if (line->collision)
 		return c2c_collision__finding(finding, model, line->collision);
 

@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <linux/sizes.h>
 
 #include "c2c/naming.h"
 #include "c2c/sharing/contention.h"
+#include "debug.h"
 #include "map.h"
 
-/* So many lines, those that change hands most, are fair samples of any larger number. */
+/* Only so many lines are judged, those that change hands most. This bounds the memory. */
 #define MAX_LINES	SZ_4K
 /* A line is forgotten after between one and two times so many others. */
 #define RECENT_LINES	SZ_64K
@@ -121,7 +123,7 @@ static int add_sample(struct c2c_contention *contention, struct c2c_pairs *pairs
 		      struct c2c_line *line, const struct mem_sample *sample, u64 number)
 {
 	const struct c2c_stats *stats = &line->group->tally.stats;
-	bool has_hitms = stats->tot_hitm || stats->tot_peer;
+	u64 snoops = stats->tot_hitm + stats->tot_peer;
 	struct c2c_subject *subject = line->subject;
 	u64 key = line->group - contention->model.groups;
 	struct c2c_move move;
@@ -136,11 +138,13 @@ static int add_sample(struct c2c_contention *contention, struct c2c_pairs *pairs
 	 * A HITM shows that the line has been in two caches, whatever else was recorded. Among a
 	 * few samples it is better evidence of a collision than the threads' runs are against one.
 	 */
-	move.visit.run = has_hitms && stats->nr_entries < 2 * C2C_ENOUGH_SAMPLES ?
+	move.visit.run = snoops && stats->nr_entries < 2 * C2C_ENOUGH_SAMPLES ?
 			 c2c_runs__life(sample) : c2c_runs__find(&contention->runs, sample);
-	if (has_hitms)
+
+	/* A thread that moves has a HITM too, so one does not outweigh the CPU and the process. */
+	if (snoops > 1 || (snoops && move.visit.cpu == INT32_MAX))
 		move.visit.cpu = -1;
-	else
+	if (snoops <= 1)
 		key |= (u64)copy_of(sample) << 32;
 
 	for (; nr--; move.visit.item++) {
@@ -200,7 +204,7 @@ static int join_collision(struct c2c_contention *contention, struct c2c_line *li
 	return 0;
 }
 
-/* Only then can a line's items be laid out by the subject's verdict. */
+/* A line with too few pairs takes its subject's verdict, and each item that of its field. */
 static void inherit(struct c2c_line *line)
 {
 	const struct c2c_contest *pool = &line->subject->contest;
@@ -241,46 +245,6 @@ static int judge_line(struct c2c_contention *contention, struct c2c_line *line)
 	return line->sharing == C2C_SHARING_UNKNOWN ? 0 : join_collision(contention, line);
 }
 
-int c2c_contention__find(struct c2c_contention *contention)
-{
-	struct c2c_model *model = &contention->model;
-	struct c2c_subject *subject;
-	int err;
-
-	if (contention->is_known)
-		return 0;
-
-	contention->is_known = true;
-	contention->costs.model = model;
-	err = c2c_runs__init(&contention->runs, contention->lines->log) ?: find_lines(contention);
-	if (err || !model->ranking.nr)
-		return err;
-
-	err = find_pairs(contention);
-	id_pool__for_each(&contention->subjects.all, subject) {
-		subject->sharing = err ? C2C_SHARING_UNKNOWN :
-					 c2c_contest__judge(&subject->contest);
-		c2c_contest__debug(&subject->contest, subject->name, subject->sharing);
-	}
-	for (size_t i = 0; !err && i < model->ranking.nr; i++)
-		err = judge_line(contention, model->groups[i].line);
-	return err ?: c2c_costs__sum(&contention->costs, &contention->collisions,
-				     contention->marked);
-}
-
-void c2c_contention__exit(struct c2c_contention *contention)
-{
-	struct c2c_model *model = &contention->model;
-
-	c2c_costs__exit(&contention->costs);
-	id_pool__exit(&contention->collisions, c2c_collision__release);
-	c2c_subjects__exit(&contention->subjects);
-	for (size_t i = 0; model->groups && i < model->ranking.nr; i++)
-		c2c_line__delete(model->groups[i].line);
-	c2c_model__release(model);
-	c2c_runs__exit(&contention->runs);
-}
-
 static size_t count_written(const struct c2c_contest *contest)
 {
 	size_t nr = 0;
@@ -311,6 +275,9 @@ static enum c2c_ground ground_of(const struct c2c_contention *contention,
 	    (own && c2c_contest__collides(&own->contest) &&
 	     !c2c_contest__stays_cached(&own->contest)))
 		return C2C_TOO_FEW;
+	if (!own && others >= C2C_MIN_EVIDENCE && (writes > 1 || snoops) &&
+	    contention->model.ranking.nr == MAX_LINES)
+		return C2C_LEFT_OUT;
 	/* Some other core wrote the line, so it is shared whether or not that was seen. */
 	if (stats->tot_hitm && (writes || stats->tot_hitm > 1))
 		return !writes || !others ? C2C_NO_WRITER :
@@ -331,11 +298,62 @@ static enum c2c_ground ground_of(const struct c2c_contention *contention,
 	       C2C_IN_TURNS : C2C_TOO_FEW;
 }
 
+static int find_collisions(struct c2c_contention *contention)
+{
+	struct c2c_model *model = &contention->model;
+	struct c2c_subject *subject;
+	int err;
+
+	contention->costs.model = model;
+	err = c2c_runs__init(&contention->runs, contention->lines->log) ?: find_lines(contention);
+	if (err || !model->ranking.nr)
+		return err;
+
+	err = find_pairs(contention);
+	id_pool__for_each(&contention->subjects.all, subject) {
+		subject->sharing = err ? C2C_SHARING_UNKNOWN :
+					 c2c_contest__judge(&subject->contest);
+		c2c_contest__debug(&subject->contest, subject->name, subject->sharing);
+	}
+	for (size_t i = 0; !err && i < model->ranking.nr; i++) {
+		struct c2c_line *line = model->groups[i].line;
+
+		err = judge_line(contention, line);
+		line->is_undecided = line->subject->sharing == C2C_SHARING_UNKNOWN &&
+				     ground_of(contention, line->group, line) < C2C_ONE_THREAD;
+	}
+	return err ?: c2c_costs__sum(&contention->costs, &contention->collisions,
+				     contention->marked);
+}
+
+int c2c_contention__find(struct c2c_contention *contention)
+{
+	if (!contention->is_known)
+		contention->err = find_collisions(contention);
+	contention->is_known = true;
+	return contention->err;
+}
+
+void c2c_contention__exit(struct c2c_contention *contention)
+{
+	struct c2c_model *model = &contention->model;
+
+	c2c_costs__exit(&contention->costs);
+	id_pool__exit(&contention->collisions, c2c_collision__release);
+	c2c_subjects__exit(&contention->subjects);
+	for (size_t i = 0; model->groups && i < model->ranking.nr; i++)
+		c2c_line__delete(model->groups[i].line);
+	c2c_model__release(model);
+	c2c_runs__exit(&contention->runs);
+}
+
 void c2c_contention__judge(struct c2c_contention *contention, struct c2c_line *line)
 {
 	const struct mem_gaps *gaps = &contention->rec->gaps;
 	const struct c2c_group *group = line->group;
 	ssize_t position = c2c_ranking__find(&contention->model.ranking, &group->first);
+	const struct c2c_line *own = position > 0 ? contention->model.groups[position - 1].line :
+						    NULL;
 
 	line->collision = c2c_costs__find(&contention->costs, &group->main->first);
 	if (line->collision) {
@@ -343,8 +361,7 @@ void c2c_contention__judge(struct c2c_contention *contention, struct c2c_line *l
 		return;
 	}
 
-	line->ground = ground_of(contention, group,
-				 position > 0 ? contention->model.groups[position - 1].line : NULL);
+	line->ground = ground_of(contention, group, own);
 	if (line->ground >= C2C_ONE_THREAD && line->ground != C2C_RECORDER) {
 		if (mem_gaps__find(gaps, MEM_GAP_MISSED_TIME))
 			line->ground = C2C_TIME_MISSED;
@@ -352,6 +369,11 @@ void c2c_contention__judge(struct c2c_contention *contention, struct c2c_line *l
 			line->ground = C2C_USERS_HIDDEN;
 	}
 	line->sharing = line->ground < C2C_ONE_THREAD ? C2C_SHARING_UNKNOWN : C2C_SHARING_NONE;
+	pr_debug("%s: %s, with %" PRIu64 " pairs, %" PRIu64 " writes and %" PRIu64
+		 " HITMs by %zu threads\n",
+		 group->label, c2c_sharing_names[line->sharing], own ? own->contest.pairs : 0,
+		 c2c_stats__writes(&group->tally.stats), group->tally.stats.tot_hitm,
+		 group->threads.nr);
 }
 
 bool c2c_contention__took_turns(const struct c2c_contention *contention,
@@ -360,20 +382,4 @@ bool c2c_contention__took_turns(const struct c2c_contention *contention,
 	enum c2c_ground ground = ground_of(contention, line->group, line);
 
 	return !line->collision && (ground == C2C_IN_TURNS || ground == C2C_NOT_SIDE_BY_SIDE);
-}
-
-double c2c_contention__undecided(const struct c2c_contention *contention)
-{
-	const struct c2c_model *model = &contention->model;
-	u64 time = 0;
-
-	for (size_t i = 0; model->groups && i < model->ranking.nr; i++) {
-		const struct c2c_group *group = &model->groups[i];
-
-		if (!group->line->collision &&
-		    group->line->subject->sharing == C2C_SHARING_UNKNOWN &&
-		    ground_of(contention, group, group->line) < C2C_ONE_THREAD)
-			time += group->tally.stats.time;
-	}
-	return time ? c2c_percent(time, model->log->totals.time) : 0;
 }

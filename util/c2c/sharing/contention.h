@@ -16,6 +16,7 @@
  * @names: those of its data
  * @marked: its log, if the samples that collide are to be marked as shared
  * @is_known: the rest is set
+ * @err: what came of finding it
  * @runs: of its threads
  * @model: of the lines that may have pairs
  * @subjects: of those lines
@@ -29,6 +30,7 @@ struct c2c_contention {
 	struct mem_log		*marked;
 
 	bool			 is_known;
+	int			 err;
 	struct c2c_runs		 runs;
 	struct c2c_model	 model;
 	struct c2c_subjects	 subjects;
@@ -45,7 +47,5 @@ void c2c_contention__judge(struct c2c_contention *contention, struct c2c_line *l
 /* For one of its own lines: whether several threads use it and one writes, but never at once. */
 bool c2c_contention__took_turns(const struct c2c_contention *contention,
 				const struct c2c_line *line);
-/* The percentage of the time that is on lines which change hands, and yet have no verdict. */
-double c2c_contention__undecided(const struct c2c_contention *contention);
 
 #endif /* __PERF_C2C_SHARING_CONTENTION_H */

@@ -22,6 +22,7 @@ void c2c_move__init(struct c2c_move *move, const struct mem_sample *sample, int 
 		.cpu	= mem_sample__get(sample, MEM_CPU) & INT32_MAX,
 		.writes	= c2c_stats__writes(&mem_sample__source(sample)->stats) ||
 			  (does & MEM_DOES_UPDATE),
+		.by_time = sample->log->by_time,
 	};
 	move->on_line.meeting = C2C_MEETS_NOBODY;
 	move->on_item.meeting = C2C_MEETS_NOBODY;

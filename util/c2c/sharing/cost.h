@@ -9,6 +9,7 @@
 
 #include "c2c/sharing/subject.h"
 
+struct c2c_finding;
 struct c2c_layout;
 
 /**
@@ -39,6 +40,7 @@ struct c2c_party {
  * @due: the part of those two times that the collisions can account for
  * @parties: of struct c2c_party, if it has lines that were not judged alone
  * @layout: of the struct whose members or instances collide, or NULL
+ * @finding: its words, once the analysers have run
  */
 struct c2c_collision {
 	enum c2c_sharing		 sharing;
@@ -51,6 +53,7 @@ struct c2c_collision {
 	double				 due;
 	struct id_pool			 parties;
 	struct c2c_layout		*layout;
+	const struct c2c_finding	*finding;
 };
 
 /**

@@ -9,10 +9,11 @@
 struct c2c_collision;
 struct c2c_subject;
 
-/* Why a line is in no collision. Its sharing is unknown, or from C2C_ONE_THREAD on, none. */
+/* Why a line has its verdict. After the first that is unknown, and from C2C_ONE_THREAD on, none. */
 enum c2c_ground {
 	C2C_COLLIDES,
 	C2C_TOO_FEW,
+	C2C_LEFT_OUT,
 	C2C_NOT_SIDE_BY_SIDE,
 	C2C_NO_WRITER,
 	C2C_HANDED_ON,
@@ -37,6 +38,7 @@ enum c2c_ground {
  * @pooled: for each of its items, that of the subject
  * @repeats: its pairs that came straight after another of its own, among the subject's
  * @is_alone: it was judged by its own pairs, and not by the subject's
+ * @is_undecided: neither it nor its subject has a verdict
  * @next: of its collision's lines
  */
 struct c2c_line {
@@ -51,6 +53,7 @@ struct c2c_line {
 	u16			*pooled;
 	u64			 repeats;
 	bool			 is_alone;
+	bool			 is_undecided;
 	struct c2c_line		*next;
 };
 

@@ -56,7 +56,8 @@ static void history__add(struct history *history, const struct c2c_visit *visit,
 {
 	struct c2c_visit *last = &history->last, *write = &history->write;
 	bool is_newcomer = last->number && last->task->tid != visit->task->tid;
-	bool is_handed_on = is_newcomer && history->turn >= LONG_TURN && !history->was_brief;
+	bool is_handed_on = visit->by_time && is_newcomer && history->turn >= LONG_TURN &&
+			    !history->was_brief;
 	struct c2c_visit *before = write;
 
 	/* Only a write has to get the line back from those who merely read it. */

@@ -2,7 +2,7 @@
 /*
  * The one test of whether threads collided. A pair is an access and the last one before it by
  * another thread, if either is a write and each was made while the other's thread was running.
- * It is none if both had the memory to themselves for long, as when it is handed on.
+ * By timer it is none if both had the memory to themselves for long, as when it is handed on.
  * Asked of a cache line, that shows contention. Asked of one field, it shows true sharing.
  */
 #ifndef __PERF_C2C_SHARING_PAIRS_H
@@ -29,6 +29,7 @@ struct mem_task;
  * @item: what it touched, for the caller
  * @writes: it is a write
  * @is_paired: it has been the earlier access of a pair
+ * @by_time: it is a timer's, which cannot show whether the line was in its cache
  */
 struct c2c_visit {
 	u64			 number;
@@ -40,6 +41,7 @@ struct c2c_visit {
 	u16			 item;
 	bool			 writes;
 	bool			 is_paired;
+	bool			 by_time;
 };
 
 enum c2c_meeting {

@@ -124,11 +124,6 @@ static const struct reason *find_reason(const struct mem_user_time *time)
 	return NULL;
 }
 
-bool mem_user_time__is_missed(const struct mem_user_time *time)
-{
-	return find_reason(time);
-}
-
 void mem_user_time__add_gap(const struct mem_user_time *time, struct mem_gaps *gaps)
 {
 	const struct reason *reason = find_reason(time);

@@ -49,9 +49,7 @@ void mem_user_time__write(const struct mem_user_time *time, struct mem_user_time
 /* Leaves @time as it is if @event is an update of another type, or is too short. */
 void mem_user_time__read(struct mem_user_time *time, const union perf_event *event);
 
-/* Whether so much was not sampled that nothing may be concluded from finding nothing. */
-bool mem_user_time__is_missed(const struct mem_user_time *time);
-/* If so, adds how much that is, and how to record it. */
+/* If so much was not sampled that finding nothing means nothing, adds that and what to do. */
 void mem_user_time__add_gap(const struct mem_user_time *time, struct mem_gaps *gaps);
 
 #endif /* __PERF_MEM_QUALITY_USER_TIME_H */
