@@ -178,8 +178,11 @@ void c2c_session__describe_unjudged(const struct c2c_session *session, struct pa
 		paragraph__addf(p, "the part of the recording that is cut off. Record again.");
 		return;
 	}
-	paragraph__addf(p, "%s%.0f%% of the recording.",
-			is_open_ended && percent < 100 ? "at least " : "", percent);
+	if (percent + c2c_findings__percent(&session->findings) > 100 + MIN_UNJUDGED)
+		paragraph__addf(p, "the rest of the recording.");
+	else
+		paragraph__addf(p, "%s%.0f%% of the recording.",
+				is_open_ended && percent < 100 ? "at least " : "", percent);
 	if (largest->code == MEM_GAP_UNDECIDED)
 		mem_gap__describe(largest, p);
 	else
@@ -238,7 +241,7 @@ void c2c_session__describe_empty(const struct c2c_session *session, const struct
 	else
 		paragraph__addf(p, "Nothing to list: in %" PRIu64 " samples, no line is %s",
 				session->log.totals.nr_entries,
-				"written while two CPUs use it. Try -d time.");
+				"seen to be written while two CPUs use it. Try -d time.");
 
 	paragraph__append(p, &unjudged);
 	paragraph__exit(&unjudged);

@@ -51,8 +51,8 @@ def test_warnings_and_notes_are_gaps(perf):
 
 
 @pytest.mark.parametrize("lost, words", [
-    (0, "no line is written while two CPUs use it. Try -d time."),
-    (4, "no line is written while two CPUs use it. Try -d time."),
+    (0, "no line is seen to be written while two CPUs use it. Try -d time."),
+    (4, "no line is seen to be written while two CPUs use it. Try -d time."),
     (100, "Nothing to list in what could be seen. Sharing could not be judged in 20% of the "
           "recording. Record with a larger -m.")])
 def test_nothing_is_said_only_of_what_was_seen(perf, lost, words):

@@ -116,7 +116,7 @@ def test_hitms_without_a_writer_are_not_passed_off_as_nothing(perf):
     report = perf.report(rec)
     assert not report["findings"] and undecided(report) == pytest.approx(95)
     assert "could not be judged in 95%" in " ".join(perf.c2c(rec, "--explain").out.split())
-    assert "no line is written" not in " ".join(perf.c2c(rec, "-d", "shared").err.split())
+    assert "Nothing to list in what could be seen" in perf.c2c(rec, "-d", "shared").err
 
 
 def test_lines_beyond_the_limit_are_undecided(perf):

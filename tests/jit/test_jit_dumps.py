@@ -204,7 +204,7 @@ def test_no_dump(perf, maps, option):
     for i in range(100):
         hit(rec, A, tid=101 + i % 2, cpu=i % 2)
     assert "100% of the samples" in warnings(perf, rec) and option in warnings(perf, rec)
-    assert "no line is written" not in perf.c2c(rec).err
+    assert "no line is seen to be written" not in perf.c2c(rec).err
     assert option in " ".join(perf.run("c2c", "diff", "--check", rec, rec, ok=False).err.split())
 
 

@@ -209,7 +209,7 @@ def test_a_report_clears_nothing_if_much_was_missed(perf, stock, storing, figure
     rec = one_writer(storing, **figures)
     report, err = perf.report(rec, "-d", "time"), unwrapped(perf.c2c(rec).err)
     assert report["groups"][0]["sharing"] == ("unknown" if advice else "none")
-    assert ("no line is written" in err) == (not advice)
+    assert ("no line is seen to be written" in err) == (not advice)
     assert perf.run("c2c", "diff", "--check", rec, rec, ok=None).returncode == 2 * bool(advice)
     if advice:
         assert "missed 90% of the workload" in err and "100 ms of the 1000 ms" in err

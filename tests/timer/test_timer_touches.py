@@ -200,9 +200,9 @@ def test_a_load_that_nothing_shows_is_not_taken_for_harmless(perf):
                        period=250000, regs=REGS)
         return rec
 
-    assert "no line is written" in perf.c2c(walking(2, 3)).err
+    assert "no line is seen to be written" in perf.c2c(walking(2, 3)).err
     said = " ".join(perf.c2c(walking(1, 3)).err.split())
-    assert "75% of the time is at accesses" in said and "no line is written" not in said
+    assert "75% of the time is at accesses" in said and "no line is seen to be written" not in said
     assert perf.report(walking(1, 3), "-d", "time")["groups"][0]["sharing"] == "unknown"
     assert [perf.run("c2c", "diff", "--check", walking(1, 1), walking(1, times), ok=None).returncode
             for times in (1, 3)] == [0, 2]

@@ -307,7 +307,9 @@ static void tell_bystander(const struct case_file *c)
 
 	if (c->shape == C2C_UNDIVIDED) {
 		p = clause(c);
-		paragraph__addf(p, "only one thread writes ");
+		paragraph__addf(p, "only one thread %swrites ",
+				first_of(c->contest, PRIVATE, ANY_PART)->has_owner ?
+				"" : "at a time ");
 		name(c, p, PRIVATE, ANY_PART);
 	}
 

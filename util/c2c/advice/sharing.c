@@ -28,7 +28,7 @@ static const struct {
 } grounds[C2C_NR_GROUNDS] = {
 	[C2C_TOO_FEW] = {
 		"there are too few samples on this line to say",
-		"Record for longer or at a higher rate, or try --group-by object.",
+		"Record for longer or at a higher rate.",
 	},
 	[C2C_LEFT_OUT] = {
 		"more lines change hands than can be judged, and this is not among the busiest",
@@ -111,6 +111,16 @@ static bool has_plain_stores(const struct c2c_collision *collision)
 	return 2 * stalls < writes;
 }
 
+/* Threads cannot write plain data at once, so they may well pass it on in large pieces. */
+static bool may_be_handed_on(const struct c2c_collision *collision)
+{
+	c2c_contest__for_each_item(collision->contest, item) {
+		if (item->locked || (item->kind == C2C_ITEM_CONTENDED && item->has_owner))
+			return false;
+	}
+	return collision->sharing == C2C_SHARING_TRUE && collision->contest->is_spread;
+}
+
 static void describe_gain(struct c2c_finding *finding, const struct mem_log *log)
 {
 	const struct c2c_collision *collision = finding->collision;
@@ -144,7 +154,10 @@ static void describe_gain(struct c2c_finding *finding, const struct mem_log *log
 		paragraph__addf(p, ", with %.1f%% at loads that lose their address",
 				c2c_percent(collision->lost_time, log->totals.time));
 	paragraph__addf(p, ". That is a bound on what a fix saves there.");
-	if (has_plain_stores(collision))
+	if (may_be_handed_on(collision))
+		paragraph__addf(p,
+				" If each thread works on a piece for long and then hands it on, a fix saves next to nothing. The timer cannot tell: see whether the program takes less CPU time under 'taskset -c 0'.");
+	else if (has_plain_stores(collision))
 		paragraph__addf(p, " A plain store may also hold up later instructions.");
 }
 
@@ -173,15 +186,26 @@ static int add_field(struct c2c_finding *finding, const struct c2c_item *item, b
 	return 0;
 }
 
-/* The busiest write, which is the cause, or else the busiest access. */
-static const struct c2c_access *culprit_of(const struct c2c_line *line)
+/* The busiest write, which is the cause, in the user's code if there is one. NULL on an error. */
+static const struct data_source *culprit_of(struct c2c_model *model, const struct c2c_line *line)
 {
-	const struct c2c_access *access, *best = line->group->main;
+	const struct data_source *best = c2c_model__source(model, line->group->main->site);
+	const struct c2c_access *access;
+	u64 most = 0;
 
 	id_pool__for_each(&line->group->accesses, access) {
-		if (c2c_stats__writes(&access->tally->stats) >
-		    c2c_stats__writes(&best->tally->stats))
-			best = access;
+		u64 writes = c2c_stats__writes(&access->tally->stats);
+		const struct data_source *source;
+
+		if (!best || !writes || (writes <= most && !best->shown->is_system))
+			continue;
+
+		source = c2c_model__source(model, access->site);
+		if (!source || !most || source->shown->is_system < best->shown->is_system ||
+		    (source->shown->is_system == best->shown->is_system && writes > most)) {
+			best = source;
+			most = writes;
+		}
 	}
 	return best;
 }
@@ -190,7 +214,7 @@ int c2c_collision__finding(struct c2c_finding *finding, struct c2c_model *model,
 			   const struct c2c_collision *collision)
 {
 	const struct c2c_line *line = collision->lines;
-	const struct data_source *source = c2c_model__source(model, culprit_of(line)->site);
+	const struct data_source *source = culprit_of(model, line);
 	int err = source ? 0 : -ENOMEM;
 
 	*finding = (struct c2c_finding) {

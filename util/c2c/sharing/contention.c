@@ -293,6 +293,16 @@ static enum c2c_ground ground_of(const struct c2c_contention *contention,
 	if (samples < 2 * group->threads.nr && own && count_written(&own->contest) > 1)
 		return C2C_TOO_FEW;
 
+	/* By timer, a pair or two show that they do meet, if too seldom for a verdict. */
+	if (own && contention->model.log->by_time &&
+	    (own->contest.pairs || own->subject->contest.pairs))
+		return C2C_TOO_FEW;
+
+	/* What is too little on one line is enough on all those like it. */
+	if (own && own->subject->nr_lines > 1 && !own->subject->contest.pairs &&
+	    own->subject->nr_writes >= C2C_ENOUGH_SAMPLES)
+		return C2C_IN_TURNS;
+
 	/* By chance, a few samples can come in any order. */
 	return own && min(writes, others) > C2C_MIN_EVIDENCE && samples >= C2C_ENOUGH_SAMPLES ?
 	       C2C_IN_TURNS : C2C_TOO_FEW;

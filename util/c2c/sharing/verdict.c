@@ -99,9 +99,19 @@ static bool is_only_read(const struct c2c_item *item, u64 all_writes)
 			min(all_writes, reads));
 }
 
+/* Beside an item that all threads use, it takes more to show that another is different. */
+static u64 doubt_of(const struct c2c_item *item, bool is_beside_contended)
+{
+	if (!is_beside_contended)
+		return C2C_MIN_EVIDENCE;
+
+	/* Whoever has a lock tends to get it again, so its data too is kept for a while. */
+	return item->has_owner ? 2 * C2C_MIN_EVIDENCE : C2C_ENOUGH_SAMPLES;
+}
+
 static void find_kinds(struct c2c_contest *contest)
 {
-	u64 writes = 0, contended[2] = { 0, 0 }, doubt;
+	u64 writes = 0, contended[2] = { 0, 0 };
 	struct c2c_turnover rest = { 0, 0 };
 
 	c2c_contest__for_each_item(contest, item)
@@ -110,6 +120,8 @@ static void find_kinds(struct c2c_contest *contest)
 	c2c_contest__for_each_item(contest, item) {
 		item->part = -1;
 		item->turnover = in_shortest_window(item);
+		/* On many lines, any number of keeps can rest on the same pair. */
+		item->turnover.keeps = min(item->turnover.keeps, contest->pairs);
 		item->kind = kind_by(item->turnover, C2C_MIN_EVIDENCE);
 		if (is_only_read(item, writes))
 			item->kind = C2C_ITEM_READ;
@@ -117,14 +129,12 @@ static void find_kinds(struct c2c_contest *contest)
 			contended[i] += item->timely[i];
 	}
 
-	/* Beside an item that all threads use, it takes more to show that another is different. */
-	doubt = C2C_MIN_EVIDENCE << !!contended[true];
 	c2c_contest__for_each_item(contest, item) {
 		double writes_due = 1. * timely(item) * contended[true] /
 				    ((contended[false] + contended[true]) ?: 1);
 
 		if (item->kind == C2C_ITEM_PRIVATE)
-			item->kind = kind_by(item->turnover, doubt);
+			item->kind = kind_by(item->turnover, doubt_of(item, contended[true]));
 		else if (item->kind == C2C_ITEM_READ && contended[true] &&
 			 writes_due < C2C_MIN_EVIDENCE * (1 + item->timely[true]))
 			item->kind = C2C_ITEM_STRAY;
@@ -138,7 +148,10 @@ static void find_kinds(struct c2c_contest *contest)
 	/* Items that each have too few samples can still have enough together. */
 	c2c_contest__for_each_item(contest, item) {
 		if (item->kind == C2C_ITEM_STRAY && item->timely[true] && timely(item) > 1)
-			item->kind = kind_by(rest, doubt);
+			item->kind = kind_by(rest, doubt_of(item, contended[true]));
+		else if (item->kind == C2C_ITEM_PRIVATE &&
+			 kind_by(rest, C2C_MIN_EVIDENCE) == C2C_ITEM_CONTENDED)
+			item->kind = kind_by(item->turnover, doubt_of(item, true));
 		item->is_divided = item->kind == C2C_ITEM_PRIVATE &&
 				   item->own_pairs >= C2C_MIN_EVIDENCE &&
 				   !is_stray(item->own_pairs, item->pairs);
