@@ -159,6 +159,24 @@ static void print_headline(struct paragraph *p, const struct c2c_session *sessio
 	paragraph__print(p, 0, 0);
 }
 
+/* Beside the placements of objects, so that no grouping hides a verdict. */
+int c2c_report__print_sharing(struct c2c_report *report)
+{
+	struct c2c_session *session = &report->session;
+	struct paragraph p = { .err = 0 };
+
+	for (size_t i = 0; i < min(session->findings.all.nr, session->limits.top); i++) {
+		const struct c2c_finding *finding = session->findings.all.items[i];
+
+		if (!finding->collision)
+			continue;
+
+		print_finding(&p, session, i, false);
+		putchar('\n');
+	}
+	return paragraph__exit(&p);
+}
+
 /* The findings come first. Any room that is left goes to the top lines that are in none. */
 int c2c_report__print_findings(struct c2c_report *report)
 {

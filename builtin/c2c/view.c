@@ -65,7 +65,7 @@ static bool shows_findings(const struct c2c_view *view)
 {
 	if (view->format == C2C_FORMAT_JSON || view->format == C2C_FORMAT_HTML)
 		return !view->no_advice;
-	return !view->no_advice && view->by->is_line;
+	return !view->no_advice && (view->by->is_line || view->explain);
 }
 
 struct c2c_report *c2c_report__new(const char *path, const struct c2c_request *request,
@@ -170,7 +170,7 @@ int c2c_view__report(const struct c2c_view *view, const char *path,
 	else if (view->by->is_line)
 		err = c2c_report__print_findings(report);
 	else
-		err = c2c_report__print_placements(report);
+		err = c2c_report__print_sharing(report) ?: c2c_report__print_placements(report);
 	if (err)
 		pr_err("Not enough memory for the report\n");
 	err = err ?: c2c_view__flush() ?: mem_recording__conclude(&report->session.rec);

@@ -67,6 +67,7 @@ def test_the_percent_of_an_array_is_that_of_all_its_lines(perf, write):
     text = perf.c2c(path, "--explain").out
     assert f"#0 buckets: false sharing, {finding['percent']:.1f}% of CPU time" in text
     assert finding["cause"] in " ".join(text.split())
+    assert "#0 buckets: false sharing" in perf.c2c(path, "--explain", "--group-by", "object").out
 
 
 @both_samplers

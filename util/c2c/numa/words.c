@@ -258,6 +258,7 @@ int c2c_placement__finding(struct c2c_finding *finding, struct c2c_model *model,
 	const struct c2c_placement *placement = group->placement;
 	const struct data_source *source = c2c_model__source(model, group->main->site);
 	const struct c2c_stats *totals = &model->log->totals;
+	double remote = totals->time ? placement->remote_latency : placement->remote_loads;
 	struct paragraph *fix;
 
 	*finding = (struct c2c_finding) {
@@ -265,9 +266,7 @@ int c2c_placement__finding(struct c2c_finding *finding, struct c2c_model *model,
 		.title		= cases[placement->verdict].title,
 		.name		= group->label,
 		.type		= group->type,
-		.percent	= totals->time ?
-				  c2c_percent(placement->remote_latency, totals->time) :
-				  c2c_percent(placement->remote_loads, totals->nr_entries),
+		.percent	= c2c_percent(remote, totals->time ?: totals->nr_entries),
 		.max_gain	= -1,
 		.group		= group,
 	};
