@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <linux/kernel.h>
 #include <subcmd/parse-options.h>
@@ -8,7 +9,6 @@
 #include "builtin/c2c/coverage.h"
 #include "builtin/c2c/display.h"
 #include "util/debug.h"
-#include "util/paragraph.h"
 
 int c2c_parse_top(const struct option *opt, const char *arg, int unset)
 {
@@ -29,15 +29,14 @@ int c2c_parse_top(const struct option *opt, const char *arg, int unset)
 	return 0;
 }
 
-void c2c_explain_empty(const struct c2c_display *display, const struct c2c_stats *totals,
-		       struct paragraph *p)
+void c2c_explain_empty(const struct c2c_display *display, const struct c2c_stats *totals, FILE *fp)
 {
 	static const char * const alternatives[] = { "tot", "peer", "miss", "mem", "all" };
 	u64 total = display->count(totals);
 
 	if (total) {
-		paragraph__addf(p, "Nothing to list: no line has 0.1%% of the %" PRIu64
-				" %s. Try --top 50, or -d all.", total, display->title);
+		fprintf(fp, "Nothing to list: no line has 0.1%% of the %" PRIu64
+			" %s. Try --top 50, or -d all.\n", total, display->title);
 		return;
 	}
 
@@ -45,13 +44,14 @@ void c2c_explain_empty(const struct c2c_display *display, const struct c2c_stats
 		const struct c2c_display *other = c2c_display__find(alternatives[i]);
 
 		if (other->count(totals)) {
-			paragraph__addf(p, "Nothing to list: no sample counts as %s.",
-					display->title);
-			paragraph__addf(p, " Try -d %s (%s).", other->name, other->title);
+			fprintf(fp,
+				"Nothing to list: no sample counts as %s. Try -d %s (%s).\n",
+				display->title, other->name, other->title);
 			return;
 		}
 	}
 
-	paragraph__addf(p, "Nothing to list: there are no %s,", display->title);
-	paragraph__addf(p, " nor any loads for -d miss or -d all to rank.");
+	fprintf(fp,
+		"Nothing to list: there are no %s, nor any loads for -d miss or -d all to rank.\n",
+		display->title);
 }

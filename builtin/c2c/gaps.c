@@ -2,7 +2,9 @@
 /* The gaps that depend on the mode, the filters or the list, and what they leave of "nothing". */
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
+#include <linux/string.h>
 
 #include "builtin/c2c/coverage.h"
 #include "builtin/c2c/display.h"
@@ -208,6 +210,21 @@ static bool is_explained(const struct mem_gaps *gaps)
 	return false;
 }
 
+static void describe_other_modes(const struct c2c_session *session, struct paragraph *p)
+{
+	char text[256] = "";
+	FILE *fp = fmemopen(text, sizeof(text), "w");
+
+	if (!fp) {
+		p->err = -ENOMEM;
+		return;
+	}
+
+	c2c_explain_empty(session->display, &session->log.totals, fp);
+	fclose(fp);
+	paragraph__addf(p, "%s", strim(text));
+}
+
 void c2c_session__describe_empty(const struct c2c_session *session, const struct c2c_model *model,
 				 struct paragraph *p)
 {
@@ -235,7 +252,7 @@ void c2c_session__describe_empty(const struct c2c_session *session, const struct
 	else if (is_timer && mem_gaps__find(gaps, MEM_GAP_JITDUMP))
 		paragraph__addf(p, "Nothing to list in the code that is known.");
 	else if (!display->needs_shared)
-		c2c_explain_empty(display, &session->log.totals, p);
+		describe_other_modes(session, p);
 	else if (unjudged.text.len)
 		paragraph__addf(p, "Nothing to list in what could be seen.");
 	else

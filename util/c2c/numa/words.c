@@ -258,7 +258,7 @@ int c2c_placement__finding(struct c2c_finding *finding, struct c2c_model *model,
 	const struct c2c_placement *placement = group->placement;
 	const struct data_source *source = c2c_model__source(model, group->main->site);
 	const struct c2c_stats *totals = &model->log->totals;
-	double remote = totals->time ? placement->remote_latency : placement->remote_loads;
+	u64 remote = totals->time ? placement->remote_latency : placement->remote_loads;
 	struct paragraph *fix;
 
 	*finding = (struct c2c_finding) {
