@@ -70,6 +70,13 @@ static u64 key_of(u64 addr, u8 reg)
 	return addr << 8 | reg;
 }
 
+static struct data_value into_global(const struct data_variable *variable, s64 offset)
+{
+	return (struct data_value) {
+		.pointer = { .type = variable->type, .variable = variable->name, .offset = offset },
+	};
+}
+
 static struct data_value global_at(const struct function *function, u64 addr)
 {
 	const struct data_symbol *symbol = data_image__symbol(function->image, addr);
@@ -78,8 +85,7 @@ static struct data_value global_at(const struct function *function, u64 addr)
 	if (!symbol || !data_dwarf__variable(function->locals.dwarf, symbol->start, &variable) ||
 	    !variable.type)
 		return data_value__unknown(0);
-	return (struct data_value) { .pointer = { variable.type, variable.name,
-						 addr - symbol->start } };
+	return into_global(&variable, addr - symbol->start);
 }
 
 /* @reg + @offset, which for the stack and for globals tells more than @reg does. */
@@ -116,8 +122,7 @@ static struct data_value thread_local_at(const struct function *function, s64 of
 
 		at = round_up(segment.p_memsz, segment.p_align) + offset;
 		if (data_dwarf__thread_local(function->locals.dwarf, at, &start, &variable))
-			return (struct data_value) { .pointer = { variable.type, variable.name,
-								 at - start } };
+			return into_global(&variable, at - start);
 	}
 	return data_value__unknown(0);
 }
