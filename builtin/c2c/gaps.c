@@ -180,7 +180,7 @@ void c2c_session__describe_unjudged(const struct c2c_session *session, struct pa
 		paragraph__addf(p, "the part of the recording that is cut off. Record again.");
 		return;
 	}
-	if (percent + c2c_findings__percent(&session->findings) > 100 + MIN_UNJUDGED)
+	if (percent >= 100 && session->contention.collisions.nr)
 		paragraph__addf(p, "the rest of the recording.");
 	else
 		paragraph__addf(p, "%s%.0f%% of the recording.",

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from real_code import library
 
-QUERY = """create table t as with recursive n(i) as (select 1 union all select i + 1 from n limit 400000)
+QUERY = """create table t as
+with recursive n(i) as (select 1 union all select i + 1 from n limit 400000)
 select i, hex(randomblob(8)) as k from n; create index by_k on t(k);
 select count(*) from t a join t b on a.k = b.k;"""
 

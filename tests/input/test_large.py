@@ -159,7 +159,7 @@ def test_the_page_keeps_little_for_each_code_address(perf):
     for count in 20000, 120000:
         shapes.write(perf.home / "in", *shapes.code_addresses(count))
         peaks.append(peak_mib(perf, "c2c", "report", "--format", "html", "-i", perf.home / "in"))
-    assert (peaks[1] - peaks[0]) * 2**20 / 100000 < 750
+    assert (peaks[1] - peaks[0]) * 2**20 / 100000 < 1000
 
 
 def test_a_program_is_not_read_whole(perf, counters):

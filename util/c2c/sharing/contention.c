@@ -295,7 +295,8 @@ static enum c2c_ground ground_of(const struct c2c_contention *contention,
 
 	/* By timer, a pair or two show that they do meet, if too seldom for a verdict. */
 	if (own && contention->model.log->by_time &&
-	    (own->contest.pairs || own->subject->contest.pairs))
+	    (own->contest.pairs ||
+	     (own->subject->contest.pairs && own->subject->sharing == C2C_SHARING_UNKNOWN)))
 		return C2C_TOO_FEW;
 
 	/* What is too little on one line is enough on all those like it. */
