@@ -88,7 +88,8 @@ static void describe_quiet_line(const struct c2c_line *line, struct paragraph *c
 				", but another thread writes the adjacent line, and a CPU may fetch the pair together");
 		paragraph__addf(fix, "See the pair with --double-cl. Aligning to %" PRIu64
 				" bytes would part them.", 2 * line->group->extent.size);
-	} else if (line->sharing == C2C_SHARING_NONE && stats->rmt_dram > stats->lcl_dram) {
+	} else if (line->sharing == C2C_SHARING_NONE && line->ground != C2C_RECORDER &&
+		   stats->rmt_dram > stats->lcl_dram) {
 		paragraph__addf(fix,
 				"Its misses go to another node. See -d remote --group-by object --explain.");
 	} else {
