@@ -54,6 +54,7 @@ extern const char * const c2c_unit_names[C2C_NR_UNITS];
  * @whole_title: its name
  * @needs_snoop: it counts HITMs or peer snoops
  * @needs_shared: it counts samples that are marked as shared
+ * @is_about_misses: it ranks by those, or by the time at any access
  * @by_timer: the mode for a timer recording, or NULL if only hardware can tell
  * @frame: the other columns
  * @row_count: what shows a row that has no stores
@@ -74,6 +75,7 @@ struct c2c_display {
 	const char			*whole_title;
 	bool				 needs_snoop;
 	bool				 needs_shared;
+	bool				 is_about_misses;
 	const struct c2c_display	*by_timer;
 	const struct c2c_frame		*frame;
 	c2c_count_fn			 row_count;

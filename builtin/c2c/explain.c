@@ -6,17 +6,12 @@
 
 #include "builtin/c2c/display.h"
 #include "builtin/c2c/explain.h"
+#include "builtin/c2c/misses.h"
 #include "builtin/c2c/numa.h"
 #include "builtin/c2c/text.h"
 #include "builtin/c2c/view.h"
 #include "util/c2c/advice/layout.h"
 #include "util/c2c/advice/sharing.h"
-
-/* What the percentage of a finding is a share of. */
-static const char *whole_of(const struct mem_log *log)
-{
-	return log->by_time ? "CPU time" : log->totals.time ? "load latency" : "the samples";
-}
 
 static void print_statement(struct paragraph *p, const char *what, const struct paragraph *text)
 {
@@ -90,7 +85,7 @@ static void print_finding(struct paragraph *p, struct c2c_session *session, size
 	u64 hitms = collision ? collision->stats.tot_hitm : 0;
 
 	paragraph__addf(p, "#%zu %s: %s, %.1f%% of %s", index, finding->name, finding->title,
-			finding->percent, whole_of(&session->log));
+			finding->percent, c2c_text__whole(&session->log));
 	if (hitms)
 		paragraph__addf(p, " and %.1f%% of Total HITMs",
 				c2c_percent(hitms, session->log.totals.tot_hitm));
@@ -99,6 +94,8 @@ static void print_finding(struct paragraph *p, struct c2c_session *session, size
 	paragraph__print(p, 0, C2C_INDENT);
 	c2c_explain__statements(p, finding);
 
+	if (finding->miss)
+		return c2c_explain__miss(p, &session->contention.model, finding);
 	if (!collision)
 		return c2c_explain__placement(p, finding->group);
 
@@ -150,30 +147,56 @@ static void print_headline(struct paragraph *p, const struct c2c_session *sessio
 	if (log->by_time)
 		paragraph__addf(p, "%.1f ms of ", (double)log->totals.time / NSEC_PER_MSEC);
 	if (log->totals.time || log->by_time)
-		paragraph__addf(p, "%s in ", whole_of(log));
+		paragraph__addf(p, "%s in ", c2c_text__whole(log));
 	paragraph__addf(p, "%" PRIu64 " sample%s.", log->totals.nr_entries,
 			plural(log->totals.nr_entries));
 	c2c_session__describe_unjudged(session, p);
+	c2c_session__describe_unjudged_misses(session, p);
 	if (shown < findings->all.nr)
 		paragraph__addf(p, " These are the top %zu.", shown);
 	paragraph__print(p, 0, 0);
 }
 
-/* Beside the placements of objects, so that no grouping hides a verdict. */
-int c2c_report__print_sharing(struct c2c_report *report)
+/* A mode that ranks by misses or by stalls asks about those first. */
+static bool comes_first(const struct c2c_session *session, const struct c2c_finding *finding)
+{
+	return !session->request->display || !session->display->is_about_misses ||
+	       !finding->collision;
+}
+
+/* Returns how many it has printed. */
+static size_t print_findings(struct paragraph *p, struct c2c_session *session, bool with_placements)
+{
+	const struct id_pool *all = &session->findings.all;
+	size_t nr = 0;
+
+	for (int is_late = 0; is_late < 2; is_late++) {
+		for (size_t i = 0; i < all->nr && nr < session->limits.top; i++) {
+			const struct c2c_finding *finding = all->items[i];
+
+			if (comes_first(session, finding) == is_late ||
+			    (finding->group && !with_placements))
+				continue;
+
+			putchar('\n');
+			print_finding(p, session, i, false);
+			nr++;
+		}
+	}
+	return nr;
+}
+
+/* Ahead of the placements of objects, so that no grouping hides a finding. */
+int c2c_report__print_other_findings(struct c2c_report *report)
 {
 	struct c2c_session *session = &report->session;
 	struct paragraph p = { .err = 0 };
 
-	for (size_t i = 0; i < min(session->findings.all.nr, session->limits.top); i++) {
-		const struct c2c_finding *finding = session->findings.all.items[i];
-
-		if (!finding->collision)
-			continue;
-
-		print_finding(&p, session, i, false);
+	if (session->findings.all.nr)
+		print_headline(&p, session, session->findings.all.nr);
+	print_findings(&p, session, false);
+	if (session->findings.all.nr)
 		putchar('\n');
-	}
 	return paragraph__exit(&p);
 }
 
@@ -186,17 +209,19 @@ int c2c_report__print_findings(struct c2c_report *report)
 	struct paragraph p = { .err = 0 };
 
 	print_headline(&p, session, nr);
-	for (size_t i = 0; i < nr; i++) {
-		putchar('\n');
-		print_finding(&p, session, i, false);
-	}
+	print_findings(&p, session, true);
 
 	for (size_t i = 0; i < model->ranking.nr && nr < session->limits.top; i++) {
-		if (model->groups[i].line->collision)
+		const struct c2c_group *group = &model->groups[i];
+
+		if (group->line->collision ||
+		    c2c_misses__explain(&session->findings.misses, group->main->site, model->log))
 			continue;
 
+		if (nr == session->findings.all.nr)
+			printf("\nThe top lines that are in no finding:\n");
 		putchar('\n');
-		print_quiet_line(&p, session, model, model->groups[i].line, nr++);
+		print_quiet_line(&p, session, model, group->line, nr++);
 	}
 	return paragraph__exit(&p);
 }

@@ -6,6 +6,7 @@
 
 #include "builtin/c2c/display.h"
 #include "builtin/c2c/export.h"
+#include "builtin/c2c/misses.h"
 #include "builtin/c2c/numa.h"
 #include "builtin/c2c/view.h"
 #include "util/c2c/advice/sharing.h"
@@ -253,6 +254,7 @@ static void json_finding(struct json *json, const struct c2c_finding *finding)
 	json__real(json, "percent", finding->percent);
 	json__text(json, "cause", c2c_finding__text(&finding->cause));
 	json__text(json, "gain", c2c_finding__text(&finding->gain));
+	c2c_json__miss(json, finding);
 
 	json__open(json, "remedies", '[');
 	for (const struct c2c_remedy *remedy = finding->remedies;

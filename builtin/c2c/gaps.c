@@ -185,10 +185,22 @@ void c2c_session__describe_unjudged(const struct c2c_session *session, struct pa
 	else
 		paragraph__addf(p, "%s%.0f%% of the recording.",
 				is_open_ended && percent < 100 ? "at least " : "", percent);
-	if (largest->code == MEM_GAP_UNDECIDED)
+	if (largest->code == MEM_GAP_UNDECIDED || largest->code == MEM_GAP_UNSEEN)
 		mem_gap__describe(largest, p);
 	else
 		paragraph__append(p, largest->step.text.len ? &largest->step : &largest->words);
+}
+
+void c2c_session__describe_unjudged_misses(const struct c2c_session *session, struct paragraph *p)
+{
+	const struct mem_gap *gap = mem_gaps__find(&session->rec.gaps, MEM_GAP_MISSES);
+
+	if (!gap)
+		return;
+
+	paragraph__addf(p, "%sMisses could not be judged in %.0f%% of the recording.",
+			p->text.len ? " " : "", gap->percent);
+	mem_gap__describe(gap, p);
 }
 
 static bool has_address(const struct c2c_session *session)
@@ -234,7 +246,7 @@ void c2c_session__describe_empty(const struct c2c_session *session, const struct
 	bool is_timer = mem_recording__is_timer(&session->rec);
 	struct paragraph unjudged = { .err = 0 };
 
-	if (model->ranking.nr || is_explained(gaps))
+	if (model->ranking.nr || session->findings.all.nr || is_explained(gaps))
 		return;
 	if (unseen && display->needs_shared)
 		return mem_gap__describe(unseen, p);

@@ -62,17 +62,21 @@ void c2c_explain__placement(struct paragraph *p, const struct c2c_group *group)
 static void print_placement(struct paragraph *p, struct c2c_report *report, size_t index)
 {
 	const struct c2c_group *group = &report->model.groups[index];
+	bool has_words = mem_topology__may_be_numa(&report->session.rec.topology) ||
+			 group->placement->verdict != C2C_NUMA_TIMER || group->placement->touch.site;
 	struct c2c_finding finding;
 
 	if (c2c_placement__finding(&finding, &report->model, group))
 		p->err = -ENOMEM;
 
 	putchar('\n');
-	paragraph__addf(p, "#%zu %s: %s, %.1f%% of %s", index, group->label, finding.title,
+	paragraph__addf(p, "#%zu %s: %s%s%.1f%% of %s", index, group->label,
+			has_words ? finding.title : "", has_words ? ", " : "",
 			c2c_report__share(report, group->tally.count),
 			c2c_display__whole_title(report->session.display));
 	paragraph__print(p, 0, C2C_INDENT);
-	c2c_explain__statements(p, &finding);
+	if (has_words)
+		c2c_explain__statements(p, &finding);
 	c2c_finding__exit(&finding);
 	c2c_explain__placement(p, group);
 }

@@ -95,6 +95,8 @@ int c2c_session__find_doubt(struct c2c_session *session);
  * largest gap. It adds nothing if that share is small, and a space first if @p has any text.
  */
 void c2c_session__describe_unjudged(const struct c2c_session *session, struct paragraph *p);
+/* The same for misses, once the analysers have run. */
+void c2c_session__describe_unjudged_misses(const struct c2c_session *session, struct paragraph *p);
 /* If @model lists nothing, and no gap that is told says why, adds that and what to try. */
 void c2c_session__describe_empty(const struct c2c_session *session, const struct c2c_model *model,
 				 struct paragraph *p);

@@ -21,6 +21,11 @@ void c2c_text__amount(struct paragraph *p, const struct c2c_display *display, do
 		paragraph__addf(p, "%.0f%s", count, display->unit == C2C_CYCLES ? " cycles" : "");
 }
 
+const char *c2c_text__whole(const struct mem_log *log)
+{
+	return log->by_time ? "CPU time" : log->totals.time ? "load latency" : "the samples";
+}
+
 void c2c_text__heading(struct paragraph *p, const struct c2c_report *report)
 {
 	const struct c2c_display *display = report->session.display;

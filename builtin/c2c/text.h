@@ -10,10 +10,13 @@
 struct c2c_display;
 struct c2c_group;
 struct c2c_report;
+struct mem_log;
 struct paragraph;
 
 /* A count of the mode, with its unit unless that is samples: "12", "3.5 ms", "900 cycles". */
 void c2c_text__amount(struct paragraph *p, const struct c2c_display *display, double count);
+/* What the percentage of a finding is a share of. */
+const char *c2c_text__whole(const struct mem_log *log);
 /* What is listed, and how much of the total it covers. */
 void c2c_text__heading(struct paragraph *p, const struct c2c_report *report);
 /* The nodes that touch the group and those that hold it, as far as they are known. */

@@ -170,7 +170,8 @@ int c2c_view__report(const struct c2c_view *view, const char *path,
 	else if (view->by->is_line)
 		err = c2c_report__print_findings(report);
 	else
-		err = c2c_report__print_sharing(report) ?: c2c_report__print_placements(report);
+		err = c2c_report__print_other_findings(report) ?:
+		      c2c_report__print_placements(report);
 	if (err)
 		pr_err("Not enough memory for the report\n");
 	err = err ?: c2c_view__flush() ?: mem_recording__conclude(&report->session.rec);

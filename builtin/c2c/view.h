@@ -92,7 +92,7 @@ int c2c_view__flush(void);
 int c2c_report__print_heading(struct c2c_report *report);
 int c2c_report__print_groups(struct c2c_report *report);
 int c2c_report__print_findings(struct c2c_report *report);
-int c2c_report__print_sharing(struct c2c_report *report);
+int c2c_report__print_other_findings(struct c2c_report *report);
 int c2c_report__print_json(struct c2c_report *report);
 int c2c_report__print_csv(struct c2c_report *report);
 int c2c_report__print_html(struct c2c_report *report);

@@ -5,6 +5,7 @@
 #include "c2c/advice/layout.h"
 #include "c2c/advice/sharing.h"
 #include "c2c/findings.h"
+#include "c2c/misses/words.h"
 #include "c2c/numa/pieces.h"
 #include "c2c/numa/placement.h"
 
@@ -42,6 +43,24 @@ static int find_sharing(struct c2c_findings *findings, struct c2c_contention *co
 	return err;
 }
 
+static int find_misses(struct c2c_findings *findings, struct c2c_contention *contention,
+		       const struct c2c_faults *faults __maybe_unused)
+{
+	int err = c2c_misses__find(&findings->misses, contention);
+	const struct c2c_miss *miss;
+
+	id_pool__for_each(&findings->misses.all, miss) {
+		struct c2c_finding *finding;
+
+		if (err || !c2c_miss__is_finding(miss, contention->model.log))
+			continue;
+
+		finding = id_pool__new(&findings->all, sizeof(*finding));
+		err = finding ? c2c_miss__finding(finding, miss, &contention->model) : -ENOMEM;
+	}
+	return err;
+}
+
 static int find_placements(struct c2c_findings *findings, struct c2c_contention *contention,
 			   const struct c2c_faults *faults)
 {
@@ -70,7 +89,7 @@ static int find_placements(struct c2c_findings *findings, struct c2c_contention 
 
 static int (* const analysers[])(struct c2c_findings *findings, struct c2c_contention *contention,
 				 const struct c2c_faults *faults) = {
-	find_sharing, find_placements,
+	find_sharing, find_misses, find_placements,
 };
 
 /* Those of equal cost keep their order, which qsort() would not promise. */
@@ -106,15 +125,18 @@ void c2c_findings__exit(struct c2c_findings *findings)
 {
 	id_pool__exit(&findings->all, finding__release);
 	id_pool__exit(&findings->layouts, c2c_layout__release);
+	c2c_misses__exit(&findings->misses);
 	c2c_model__exit(&findings->objects);
 }
 
 double c2c_findings__percent(const struct c2c_findings *findings)
 {
 	const struct c2c_finding *finding;
-	double sum = 0;
+	double shared = 0, missed = 0, remote = 0;
 
 	id_pool__for_each(&findings->all, finding)
-		sum += finding->percent;
-	return fmin(sum, 100);
+		*(finding->collision ? &shared : finding->miss ? &missed : &remote) += finding->percent;
+
+	/* A remote load is a miss as well, and must not count twice. */
+	return fmin(shared + fmax(missed, remote), 100);
 }

@@ -8,6 +8,7 @@
 
 #include "c2c/advice/finding.h"
 #include "c2c/listing.h"
+#include "c2c/misses/misses.h"
 
 /**
  * struct c2c_findings - Those of one recording. All zeroes is an empty one.
@@ -15,6 +16,7 @@
  * @err: what came of that
  * @all: of struct c2c_finding
  * @layouts: of struct c2c_layout, for the structs that are falsely shared
+ * @misses: the streams of accesses that miss
  * @objects: those with the most remote loads
  */
 struct c2c_findings {
@@ -22,6 +24,7 @@ struct c2c_findings {
 	int			err;
 	struct id_pool		all;
 	struct id_pool		layouts;
+	struct c2c_misses	misses;
 	struct c2c_model	objects;
 };
 

@@ -31,11 +31,14 @@ u32 c2c_model__code(struct c2c_model *model, const struct mem_site *site)
 
 	if (!model->codes && prepare_codes(model))
 		return 0;
-	/* Twins are in two functions with one symbol, or with none. */
-	if (u64_table__get(&model->functions_by_symbol, ptr_key(site->function->sym)) == 1)
-		return site->id + 1;
 	if (model->codes[site->id])
 		return model->codes[site->id];
+
+	/* Twins are in two functions with one symbol, or with none. */
+	if (u64_table__get(&model->functions_by_symbol, ptr_key(site->function->sym)) == 1) {
+		model->codes[site->id] = site->id + 1;
+		return site->id + 1;
+	}
 
 	twin = u64_table__get_ptr(&model->sites_by_ip, site->ip);
 	if (!twin && u64_table__set_ptr(&model->sites_by_ip, site->ip, site))

@@ -416,6 +416,23 @@ int c2c_model__name(struct c2c_model *model)
 	return err ?: label_groups(model);
 }
 
+char *c2c_data_name(struct data_object *object, const struct data_typing *typing, const char *type,
+		    const char *code)
+{
+	const char *where = !object ? "data" : data_object__name(object) ?: C2C_UNNAMED;
+	const char *what = typing->owner ? typing->owner->name : typing->variable ?: type;
+	enum data_kind kind = object ? object->kind : DATA_UNMAPPED;
+	char *name;
+
+	if (kind == DATA_VARIABLE || (!what && (!code || kind <= DATA_FILE)))
+		return strdup(where);
+	if (!what)
+		return asprintf(&name, "%s touched by %s", where, code) < 0 ? NULL : name;
+	if (!object)
+		return strdup(what);
+	return asprintf(&name, "%s in %s", what, where) < 0 ? NULL : name;
+}
+
 /* The innermost call in the user's code. */
 static const struct data_source *user_call(struct c2c_model *model, const struct mem_calls *calls)
 {
@@ -426,6 +443,14 @@ static const struct data_source *user_call(struct c2c_model *model, const struct
 			return source;
 	}
 	return NULL;
+}
+
+const struct data_source *c2c_sample__user_call(const struct mem_sample *sample,
+						struct c2c_model *model)
+{
+	u64 calls = model->log->keep_callers ? mem_sample__get(sample, MEM_CHAIN) : 0;
+
+	return calls ? user_call(model, model->log->callers.all.items[calls - 1]) : NULL;
 }
 
 size_t c2c_access__callers(const struct c2c_access *access, struct c2c_model *model,

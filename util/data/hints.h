@@ -20,10 +20,12 @@ struct mem_task;
  * struct data_hint - What one instruction touches
  * @typing: without a type if that is not known
  * @width: in bytes, or 0
+ * @via: the user's pointer variable that its address is made from, or NULL
  */
 struct data_hint {
 	struct data_typing	typing;
 	unsigned int		width;
+	const char		*via;
 };
 
 /**
@@ -48,6 +50,9 @@ void data_hints__prepare(void);
 /* NULL if the instruction tells nothing. */
 const struct data_hint *data_hints__find(struct data_hints *hints, const struct mem_site *site,
 					 const struct mem_task *task);
+/* Its @via, which may be known where its type is not. */
+const char *data_hints__via(struct data_hints *hints, const struct mem_site *site,
+			    const struct mem_task *task);
 /* What the caller of an allocator takes the block for, and the owner that it is given to. */
 struct data_typing data_hints__result(struct data_hints *hints, const struct mem_site *call);
 void data_hints__exit(struct data_hints *hints);
@@ -59,6 +64,13 @@ static inline void data_hints__prepare(void)
 static inline const struct data_hint *data_hints__find(struct data_hints *hints __maybe_unused,
 						       const struct mem_site *site __maybe_unused,
 						       const struct mem_task *task __maybe_unused)
+{
+	return NULL;
+}
+
+static inline const char *data_hints__via(struct data_hints *hints __maybe_unused,
+					  const struct mem_site *site __maybe_unused,
+					  const struct mem_task *task __maybe_unused)
 {
 	return NULL;
 }

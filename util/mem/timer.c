@@ -139,7 +139,7 @@ static int timer__adapt(struct mem_recording *rec, struct mem_access *access)
 	struct perf_sample *sample = access->sample;
 	const struct perf_event_attr *attr = &sample->evsel->core.attr;
 	struct mem_touch *stalled = rec->touches;
-	const struct mem_recipe *recipe;
+	struct mem_recipe *recipe;
 	const struct mem_arch *arch;
 	const struct mem_way *way;
 	struct mem_region *region;
@@ -165,7 +165,8 @@ static int timer__adapt(struct mem_recording *rec, struct mem_access *access)
 	arch = recipe->text ? recipe->text->arch : recorded_arch(rec);
 	read_regs(&regs, sample, arch);
 	way = mem_recipe__choose(recipe, &regs);
-	if (note_thread(rec, access, arch, way, &regs))
+	if (note_thread(rec, access, arch, way, &regs) ||
+	    mem_code__note(&rec->code, region, recipe, &regs))
 		return -ENOMEM;
 
 	is_ahead = looks_ahead(rec, sample);

@@ -61,6 +61,18 @@ static unsigned int recorded_line_size(struct perf_header *header, struct mem_ga
 	return cacheline_size() > 0 ? cacheline_size() : 64;
 }
 
+static u64 largest_cache(const struct perf_env *env)
+{
+	u64 largest = 0;
+
+	/* The kernel gives every size in KiB, as in "32768K". */
+	for (int i = 0; i < env->caches_cnt; i++) {
+		if (env->caches[i].level > 1)
+			largest = max(largest, (u64)(u32)strtoul(env->caches[i].size, NULL, 10) << 10);
+	}
+	return largest;
+}
+
 static bool add_node_id(struct mem_topology *topo, u64 id)
 {
 	if (id >= MEM_MAX_NODES) {
@@ -145,6 +157,9 @@ int mem_topology__init(struct mem_topology *topo, struct perf_header *header,
 	if (env->nr_cpus_avail > MEM_MAX_CPUS)
 		add_gap(topo->gaps, "The header has %d CPUs, and the limit is %d.",
 			env->nr_cpus_avail, MEM_MAX_CPUS);
+
+	if (!mem_header__is_bad(header, HEADER_CACHE))
+		topo->cache_size = largest_cache(env);
 
 	topo->node_ids = calloc(env->nr_numa_nodes ?: 1, sizeof(int));
 	topo->cpu_nodes = calloc(topo->nr_cpus, sizeof(int));

@@ -26,6 +26,7 @@ struct perf_header;
  * @cpu_nodes: by CPU, an index or MEM_NO_NODE
  * @has_numa: if not, one node stands in, which has all CPUs unless their nodes were lost
  * @line_size: in bytes
+ * @cache_size: of the largest cache beyond the first level, or 0 if the header has none
  * @memory: from physical addresses to nodes
  * @gaps: the list that is told what is wrong with the header
  */
@@ -37,6 +38,7 @@ struct mem_topology {
 	int		*cpu_nodes;
 	bool		 has_numa;
 	unsigned int	 line_size;
+	u64		 cache_size;
 	struct mem2node	 memory;
 	struct mem_gaps	*gaps;
 };
@@ -49,6 +51,12 @@ void mem_topology__exit(struct mem_topology *topo);
 static inline int mem_topology__cpu_index(const struct mem_topology *topo, u32 cpu)
 {
 	return cpu < (u32)topo->nr_cpus ? topo->cpu_nodes[cpu] : MEM_NO_NODE;
+}
+
+/* Whether it has several nodes, or had a header that does not tell. */
+static inline bool mem_topology__may_be_numa(const struct mem_topology *topo)
+{
+	return topo->nr_nodes > 1 || mem_topology__cpu_index(topo, 0) == MEM_NO_NODE;
 }
 
 /* These two give a node ID, or MEM_NO_NODE. */

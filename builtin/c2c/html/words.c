@@ -66,10 +66,15 @@ static void add_headline(struct c2c_page *page, const struct c2c_spread *spread)
 	const struct c2c_group_by *by = model->grouping.by;
 	const struct c2c_holder *lead = spread->lead;
 	const struct c2c_group *top = model->groups;
+	const struct id_pool *findings = &page->report->session.findings.all;
+	const struct c2c_finding *first = findings->nr ? findings->items[0] : NULL;
 	struct paragraph *p = &page->text, unjudged = { .err = 0 };
 
 	/* One line of an array says little, so a finding that has many speaks for them. */
-	if (by->is_line && model->ranking.nr && top->line->collision &&
+	if (by->is_line && first && first->miss) {
+		paragraph__addf(p, "%s has %.1f%% of %s: %s", first->name, first->percent,
+				c2c_text__whole(model->log), first->title);
+	} else if (by->is_line && model->ranking.nr && top->line->collision &&
 	    top->line->collision->is_everywhere) {
 		const struct c2c_collision *collision = top->line->collision;
 
@@ -96,6 +101,7 @@ static void add_headline(struct c2c_page *page, const struct c2c_spread *spread)
 
 	if (display->needs_shared || display->needs_snoop)
 		c2c_session__describe_unjudged(&page->report->session, &unjudged);
+	c2c_session__describe_unjudged_misses(&page->report->session, &unjudged);
 	if (unjudged.text.len)
 		paragraph__addf(p, ".");
 	paragraph__append(p, &unjudged);

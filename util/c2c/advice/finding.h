@@ -7,11 +7,13 @@
 #define __PERF_C2C_ADVICE_FINDING_H
 
 #include <stddef.h>
+#include <linux/types.h>
 
 #include "paragraph.h"
 
 struct c2c_collision;
 struct c2c_group;
+struct c2c_miss;
 
 #define C2C_MAX_FIELDS		16
 #define C2C_MAX_REMEDIES	12
@@ -42,7 +44,10 @@ struct c2c_remedy {
  * @advice: all of those as one text
  * @gain: what a fix can save, in words, or empty
  * @max_gain: that as a percentage, or negative
+ * @stride: of a loop that misses, in bytes, or 0
+ * @footprint: the bytes that it goes through, or 0
  * @collision: the evidence for sharing, or NULL
+ * @miss: that for misses, or NULL
  * @group: the evidence for anything else
  */
 struct c2c_finding {
@@ -60,7 +65,10 @@ struct c2c_finding {
 	struct paragraph		 advice;
 	struct paragraph		 gain;
 	double				 max_gain;
+	u64				 stride;
+	u64				 footprint;
 	const struct c2c_collision	*collision;
+	const struct c2c_miss		*miss;
 	const struct c2c_group		*group;
 };
 

@@ -52,7 +52,7 @@ static const struct {
 	},
 	[C2C_USERS_HIDDEN] = {
 		"much of the time is at accesses whose addresses are never known, and those may be to this line",
-		"See them with -d time --group-by type. Optimised code has fewer.",
+		"To see those accesses, use -d time --group-by type.",
 	},
 	[C2C_ONE_THREAD] = {
 		"no more than a stray sample on this line is from a second thread",

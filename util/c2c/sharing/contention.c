@@ -16,6 +16,10 @@
 #define RECENT_LINES	SZ_64K
 /* With so many pairs, chance does not give a line another verdict than those that are like it. */
 #define MANY_PAIRS	500
+/* If lines change hands more often than this in all, those with many pairs go on in bursts. */
+#define MAX_CHANGES	SZ_64K
+/* The accesses in a row that make a burst. */
+#define BURST		128
 
 /* What is remembered of a line, below the ID of its last thread. */
 enum { SEEN = 1, WRITTEN = 2 };
@@ -162,19 +166,39 @@ static int add_sample(struct c2c_contention *contention, struct c2c_pairs *pairs
 	return 0;
 }
 
+/* Between two bursts, a line is taken to go on as it did in the first. */
+static int skip_sample(struct c2c_line *line, const struct mem_sample *sample)
+{
+	struct c2c_span span = { line->contest.last_pair.time, mem_sample__get(sample, MEM_TIME) };
+
+	if (line->contest.last_pair.number < line->burst_start)
+		return 0;
+	return c2c_spans__add(&line->contest.spells, span, 0) ?:
+	       line->subject->nr_lines > 1 ? c2c_spans__add(&line->subject->contest.spells, span, 0) : 0;
+}
+
 static int find_pairs(struct c2c_contention *contention)
 {
 	struct c2c_model *model = &contention->model;
+	u64 number = 0, round = BURST * (model->ranking.covered / MAX_CHANGES + 1);
 	struct c2c_pairs pairs = { .histories.nr = 0 };
-	u64 number = 0;
 	int err = 0;
 
 	mem_log__for_each(model->log, sample) {
 		ssize_t position = err ? 0 : c2c_ranking__find(&model->ranking, &sample);
+		struct c2c_line *line = position > 0 ? model->groups[position - 1].line : NULL;
 
-		if (position > 0)
-			err = add_sample(contention, &pairs, model->groups[position - 1].line,
-					 &sample, ++number);
+		if (!line)
+			continue;
+
+		if (line->contest.pairs < MANY_PAIRS || ++line->in_round == round) {
+			line->in_round = 0;
+			line->burst_start = number + 1;
+		}
+		if (line->in_round < BURST)
+			err = add_sample(contention, &pairs, line, &sample, ++number);
+		else
+			err = skip_sample(line, &sample);
 	}
 	c2c_pairs__exit(&pairs);
 	return err;

@@ -50,22 +50,6 @@ static const char *type_of(const struct c2c_group *group, const struct c2c_acces
 	return best ? data_typing__type_name(&best->typing) : group->type;
 }
 
-static char *name_of(const struct c2c_access *access, const char *type)
-{
-	const char *object = data_object__name(access->data.object) ?: C2C_UNNAMED;
-	const char *what = access->typing.owner ? access->typing.owner->name :
-			   access->typing.variable ?: type;
-	const char *code = mem_site__symbol(access->site);
-	char *name;
-
-	if (access->data.object->kind == DATA_VARIABLE ||
-	    (!what && (!code || access->data.object->kind <= DATA_FILE)))
-		return strdup(object);
-	if (!what)
-		return asprintf(&name, "%s touched by %s", object, code) < 0 ? NULL : name;
-	return asprintf(&name, "%s in %s", what, object) < 0 ? NULL : name;
-}
-
 static u32 subject_id(struct c2c_subjects *subjects, const struct c2c_line *line,
 		      const struct c2c_access *access, struct c2c_model *model)
 {
@@ -147,7 +131,8 @@ int c2c_subjects__add(struct c2c_subjects *subjects, struct c2c_line *line,
 	subject = subjects->all.items[id - 1];
 	if (!subject->name) {
 		subject->type = type_of(line->group, access);
-		subject->name = name_of(access, subject->type);
+		subject->name = c2c_data_name(access->data.object, &access->typing, subject->type,
+					      mem_site__symbol(access->site));
 	}
 	subject->contest.is_spread = true;
 	subject->nr_lines++;

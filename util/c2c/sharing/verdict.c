@@ -80,8 +80,11 @@ static enum c2c_item_kind kind_by(struct c2c_turnover turnover, u64 doubt)
 {
 	if (turnover.keeps >= doubt + KEEPS_PER_CHANGE * turnover.changes)
 		return C2C_ITEM_PRIVATE;
-	return turnover.changes >= C2C_MIN_EVIDENCE &&
-	       turnover.changes * KEEPS_PER_CHANGE > turnover.keeps + C2C_MIN_EVIDENCE ?
+
+	/* More samples would not settle a case that lies on the border, so many must decide it. */
+	return turnover.changes >= C2C_ENOUGH_SAMPLES ||
+	       (turnover.changes >= C2C_MIN_EVIDENCE &&
+		turnover.changes * KEEPS_PER_CHANGE > turnover.keeps + C2C_MIN_EVIDENCE) ?
 	       C2C_ITEM_CONTENDED : C2C_ITEM_STRAY;
 }
 

@@ -88,18 +88,16 @@ static const struct data_hint *hint__new(struct data_hints *hints, const struct 
 	if (cause == MEM_CAUSE_ARCH)
 		ask_annotation(dwarf, code.addr, site, task, &hint.typing);
 	else if (cause == MEM_ATTRIBUTED)
-		hint.width = data_pointers__operand(pointers, graph, code.addr, &hint.typing);
+		data_pointers__operand(pointers, graph, code.addr, &hint);
 
-	if (hint.typing.type)
-		return memdup(&hint, sizeof(hint));
-
-	pr_debug("%s+%#" PRIx64 ": no type: its address comes from no pointer that DWARF knows\n",
-		 mem_site__dso(site), code.addr);
-	return NULL;
+	if (!hint.typing.type)
+		pr_debug("%s+%#" PRIx64 ": no type: its address comes from no pointer that DWARF knows\n",
+			 mem_site__dso(site), code.addr);
+	return hint.typing.type || hint.via ? memdup(&hint, sizeof(hint)) : NULL;
 }
 
-const struct data_hint *data_hints__find(struct data_hints *hints, const struct mem_site *site,
-					 const struct mem_task *task)
+static const struct data_hint *findnew_hint(struct data_hints *hints, const struct mem_site *site,
+					    const struct mem_task *task)
 {
 	const struct data_hint *hint = u64_table__get_ptr(&hints->by_site, site->id);
 
@@ -107,7 +105,21 @@ const struct data_hint *data_hints__find(struct data_hints *hints, const struct 
 		hint = hint__new(hints, site, task) ?: &no_hint;
 		u64_table__set_ptr(&hints->by_site, site->id, hint);
 	}
+	return hint;
+}
+
+const struct data_hint *data_hints__find(struct data_hints *hints, const struct mem_site *site,
+					 const struct mem_task *task)
+{
+	const struct data_hint *hint = findnew_hint(hints, site, task);
+
 	return hint->typing.type ? hint : NULL;
+}
+
+const char *data_hints__via(struct data_hints *hints, const struct mem_site *site,
+			    const struct mem_task *task)
+{
+	return findnew_hint(hints, site, task)->via;
 }
 
 struct data_typing data_hints__result(struct data_hints *hints, const struct mem_site *call)

@@ -17,6 +17,9 @@ struct data_local {
 	int		reg;
 	s64		offset;
 	bool		is_value;
+	u32		next_value;	/* 1 + the index of the next with a value in @reg, or 0 */
+	bool		is_asked;	/* @is_users is set */
+	bool		is_users;
 };
 
 struct search {
@@ -79,14 +82,24 @@ static bool read_place(const Dwarf_Op *ops, size_t nr, struct data_local *local)
 
 static void add_local(struct data_locals *locals, const struct data_local *local)
 {
-	if (!realloc_array_as_needed(locals->all, locals->alloc, locals->nr, NULL))
-		locals->all[locals->nr++] = *local;
+	u32 *last;
+
+	if (realloc_array_as_needed(locals->all, locals->alloc, locals->nr, NULL))
+		return;
+
+	locals->all[locals->nr++] = *local;
+	if (!local->is_value || local->reg < 0 || local->reg >= DATA_NR_REGS)
+		return;
+
+	last = &locals->last_values[local->reg];
+	*(*last ? &locals->all[*last - 1].next_value : &locals->first_values[local->reg]) = locals->nr;
+	*last = locals->nr;
 }
 
 static void add_variable(struct data_locals *locals, Dwarf_Die *scope, Dwarf_Die *die)
 {
 	Dwarf_Addr base, start, end, scope_base;
-	struct data_local local;
+	struct data_local local = { .next_value = 0 };
 	Dwarf_Attribute attr;
 	ptrdiff_t at = 0;
 	Dwarf_Op *ops;
@@ -144,30 +157,42 @@ void data_locals__exit(struct data_locals *locals)
 	zfree(&locals->all);
 }
 
+static bool is_users(struct data_local *local)
+{
+	if (!local->is_asked)
+		local->is_users = die_is_users(&local->die);
+	local->is_asked = true;
+	return local->is_users;
+}
+
 bool data_locals__next_pointer(struct data_locals *locals, size_t *i, u64 addr, int reg,
 			       struct data_pointer *pointer)
 {
-	while (*i < locals->nr) {
-		struct data_local *local = &locals->all[(*i)++];
+	if (reg < 0 || reg >= DATA_NR_REGS)
+		return false;
 
-		if (local->reg != reg || !local->is_value || addr < local->start ||
-		    addr >= local->end)
+	while ((*i = *i ? locals->all[*i - 1].next_value : locals->first_values[reg])) {
+		struct data_local *local = &locals->all[*i - 1];
+
+		if (addr < local->start || addr >= local->end)
 			continue;
 
 		*pointer = (struct data_pointer) {
 			.type = data_type__pointee(data_dwarf__type_of(locals->dwarf, &local->die)),
 			.offset = -local->offset,
 		};
-		if (pointer->type)
+		if (pointer->type) {
+			pointer->via = is_users(local) ? dwarf_diename(&local->die) : NULL;
 			return true;
+		}
 	}
 	return false;
 }
 
 static enum data_scope scope_of(struct data_local *local)
 {
-	return dwarf_tag(&local->die) == DW_TAG_variable && die_is_users(&local->die) ?
-	       DATA_LOCAL : DATA_BORROWED;
+	return dwarf_tag(&local->die) == DW_TAG_variable && is_users(local) ? DATA_LOCAL :
+									      DATA_BORROWED;
 }
 
 const char *data_locals__pointer_name(struct data_locals *locals, size_t i)

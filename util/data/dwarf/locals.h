@@ -11,6 +11,9 @@
 struct data_local;
 struct data_owner;
 
+/* A pointer is in one of the first so many. */
+#define DATA_NR_REGS 32
+
 /**
  * struct data_locals - The variables of one function
  * @dwarf: where they are from
@@ -19,6 +22,8 @@ struct data_owner;
  * @all: each place of each variable
  * @nr: how many
  * @alloc: the room in @all
+ * @last_values: for each register, 1 + the index of the last place that has a value in it, or 0
+ * @first_values: likewise, of the first
  */
 struct data_locals {
 	struct data_dwarf	*dwarf;
@@ -27,6 +32,8 @@ struct data_locals {
 	struct data_local	*all;
 	size_t			 nr;
 	size_t			 alloc;
+	u32			 last_values[DATA_NR_REGS];
+	u32			 first_values[DATA_NR_REGS];
 };
 
 enum data_scope {
@@ -42,6 +49,7 @@ enum data_scope {
  * @offset: from the start of that
  * @scope: of @variable
  * @owner: where the address less @offset was loaded from, or NULL
+ * @via: the first of the user's variables that it is known to have been in, or NULL
  */
 struct data_pointer {
 	const struct data_type	*type;
@@ -49,6 +57,7 @@ struct data_pointer {
 	s64			 offset;
 	enum data_scope		 scope;
 	const struct data_owner	*owner;
+	const char		*via;
 };
 
 /* The function with the code at @addr, which is none that was inlined. */

@@ -260,6 +260,9 @@ static struct data_value value_loaded(struct trace *trace, u64 addr, const struc
 	declared = pointer_to(data_value__typing(&address, &typing) ?
 			      data_type__scalar_at(typing.type, typing.offset) : NULL,
 			      key_of(addr, MEM_REG_LOADED));
+	if (address.pointer.type && address.pointer.type->shape == DATA_POINTER &&
+	    declared.pointer.type && address.pointer.scope != DATA_BORROWED)
+		declared.pointer.via = address.pointer.variable;
 	if (trace->owners && data_owners__load(trace->owners, &address, &declared))
 		return declared;
 
@@ -313,29 +316,34 @@ static struct data_value result_of(struct trace *trace, u64 addr, const struct m
 	return result;
 }
 
-/* Fails if the instruction at @addr leaves @reg as it is. */
-static bool value_made(struct trace *trace, u64 addr, u8 reg, struct data_value *value)
+/* Fails if @insn, which is at @addr, leaves @reg as it is. */
+static bool value_made(struct trace *trace, u64 addr, const struct mem_insn *insn, u8 reg,
+		       struct data_value *value)
 {
 	struct function *function = trace->function;
-	struct mem_insn insn;
 
 	*value = data_value__unknown(key_of(addr, reg));
-	if (!mem_text__decode(&function->text, addr, &insn))
-		return true;
-
-	if (insn.is_call && reg == function->text.arch->result_reg)
-		*value = result_of(trace, addr, &insn);
-	else if (insn.effect.to == reg && is_sum(&insn.effect))
-		*value = sum_of(trace, addr, &insn);
-	return insn.is_call ? !(function->kept_regs & BIT_ULL(reg)) :
-			      insn.regs_written & BIT_ULL(reg);
+	if (insn->is_call && reg == function->text.arch->result_reg)
+		*value = result_of(trace, addr, insn);
+	else if (insn->effect.to == reg && is_sum(&insn->effect))
+		*value = sum_of(trace, addr, insn);
+	else if (insn->effect.to == reg && insn->effect.op == MEM_OP_AND &&
+		 insn->effect.b == MEM_REG_NONE && (u16)insn->effect.constant)
+		/* A mask that clears the low bits is one way to multiply an index. */
+		value->stride = 1 << __builtin_ctz(insn->effect.constant);
+	return insn->is_call ? !(function->kept_regs & BIT_ULL(reg)) :
+			       insn->regs_written & BIT_ULL(reg);
 }
 
 static struct data_value value_after(struct trace *trace, u64 addr, u8 reg)
 {
-	struct data_value value;
+	struct data_value value = data_value__unknown(key_of(addr, reg));
+	struct mem_insn insn;
 
-	return value_made(trace, addr, reg, &value) ? value : value_before(trace, addr, reg);
+	if (!mem_text__decode(&trace->function->text, addr, &insn) ||
+	    value_made(trace, addr, &insn, reg, &value))
+		return value;
+	return value_before(trace, addr, reg);
 }
 
 static struct data_value join__value(struct trace *trace, const struct join *join)
@@ -357,15 +365,21 @@ static struct data_value join__value(struct trace *trace, const struct join *joi
 
 /* What holds, whether it is @value or comes by any of the jumps to @target. */
 static struct data_value value_jumped(struct trace *trace, struct data_value value, u64 target,
-				      u8 reg)
+				      u8 reg, u64 join)
 {
 	const struct function *function = trace->function;
 
 	mem_graph__for_each_jump(function->graph, target, jump) {
+		struct data_value other = data_value__unknown(0);
+
 		if (mem_text__has(&function->text, jump->from))
-			value = data_value__either(value, value_after(trace, jump->from, reg));
-		else if (target != MEM_SOMEWHERE || jump->from == MEM_SOMEWHERE)
-			value = data_value__either(value, data_value__unknown(0));
+			other = value_after(trace, jump->from, reg);
+		else if (target == MEM_SOMEWHERE && jump->from != MEM_SOMEWHERE)
+			continue;
+
+		/* Of the turns of two loops the second stays, which has to be the outer one's. */
+		value = other.loop == join ? data_value__either(other, value) :
+					     data_value__either(value, other);
 	}
 	return value;
 }
@@ -392,9 +406,9 @@ static struct data_value value_at_join(struct trace *trace, u64 addr, u8 reg)
 	else if (mem_graph__falls_into(function->graph, &before, &insn))
 		value = value_after(trace, before, reg);
 
-	value = value_jumped(trace, value, addr, reg);
+	value = value_jumped(trace, value, addr, reg, key);
 	if (u64_table__get(&function->graph->cases, addr))
-		value = value_jumped(trace, value, MEM_SOMEWHERE, reg);
+		value = value_jumped(trace, value, MEM_SOMEWHERE, reg, key);
 
 	if (value.loop == key)
 		value = data_value__unknown(0);
@@ -435,7 +449,7 @@ static struct data_value value_before(struct trace *trace, u64 addr, u8 reg)
 
 		made = data_value__unknown(key_of(addr, reg));
 		if (!mem_graph__falls_into(function->graph, &addr, &insn) ||
-		    value_made(trace, addr, reg, &made))
+		    value_made(trace, addr, &insn, reg, &made))
 			break;
 	}
 	trace->depth--;
@@ -509,9 +523,10 @@ static void find_owner(struct trace *trace, u64 addr, const struct mem_insn *ins
 		*typing = owned;
 }
 
-int data_pointers__operand(struct data_pointers *pointers, const struct mem_graph *graph, u64 addr,
-			   struct data_typing *typing)
+void data_pointers__operand(struct data_pointers *pointers, const struct mem_graph *graph, u64 addr,
+			    struct data_hint *hint)
 {
+	struct data_typing *typing = &hint->typing;
 	struct function *function = findnew_function(pointers, graph, addr);
 	struct data_value value;
 	struct mem_insn insn;
@@ -520,14 +535,16 @@ int data_pointers__operand(struct data_pointers *pointers, const struct mem_grap
 	typing->type = NULL;
 	if (!function || !mem_graph__is_start(graph, addr) ||
 	    !mem_text__decode(&function->text, addr, &insn))
-		return 0;
+		return;
 
 	trace = zalloc(sizeof(*trace));
 	if (!trace)
-		return 0;
+		return;
 
 	trace->function = function;
 	value = address_of(trace, addr, &insn);
+	hint->width = insn.size;
+	hint->via = value.pointer.via;
 	if (!data_value__typing(&value, typing))
 		typing->type = NULL;
 
@@ -536,7 +553,6 @@ int data_pointers__operand(struct data_pointers *pointers, const struct mem_grap
 		find_owner(trace, addr, &insn, typing);
 	}
 	free(trace);
-	return insn.size;
 }
 
 static const struct data_type *larger(const struct data_type *a, const struct data_type *b)

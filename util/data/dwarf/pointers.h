@@ -8,7 +8,7 @@
 #define __PERF_DATA_DWARF_POINTERS_H
 
 #include "data/dwarf/owners.h"
-#include "data/typing.h"
+#include "data/hints.h"
 #include "u64-table.h"
 
 struct data_image;
@@ -26,12 +26,9 @@ struct data_pointers {
 	struct data_owners	 owners;
 };
 
-/*
- * For the instruction at @addr, an address of the file's own, which is in @graph. Returns the
- * bytes that it touches, or 0 if that varies.
- */
-int data_pointers__operand(struct data_pointers *pointers, const struct mem_graph *graph, u64 addr,
-			   struct data_typing *typing);
+/* For the instruction at @addr, an address of the file's own, which is in @graph. */
+void data_pointers__operand(struct data_pointers *pointers, const struct mem_graph *graph, u64 addr,
+			    struct data_hint *hint);
 /* What the result of the call whose last byte is at @addr is taken for, and who is given it. */
 void data_pointers__result(struct data_pointers *pointers, const struct mem_graph *graph, u64 addr,
 			   struct data_typing *typing);

@@ -73,6 +73,8 @@ struct data_value data_value__either(struct data_value a, struct data_value b)
 		both.pointer.variable = NULL;
 	if (!a.loop && !b.loop && a.pointer.owner != b.pointer.owner)
 		both.pointer.owner = NULL;
+	if (!a.loop && !b.loop && a.pointer.via != b.pointer.via)
+		both.pointer.via = NULL;
 	both.stride = gcd(gcd(a.stride, b.stride), apart);
 	if (!both.pointer.type && !a.loop && !b.loop && both.stride)
 		both.pointer.offset %= both.stride;
@@ -80,7 +82,7 @@ struct data_value data_value__either(struct data_value a, struct data_value b)
 	return both;
 }
 
-struct data_value data_value__best(struct data_value a, struct data_value b)
+static struct data_value better_typed(struct data_value a, struct data_value b)
 {
 	struct data_typing near, far;
 	struct data_field field;
@@ -105,6 +107,14 @@ struct data_value data_value__best(struct data_value a, struct data_value b)
 	/* A scalar is then only a way to touch a struct of the user's, a lock or a count. */
 	data_type__field(far.type, far.offset, &field);
 	return far.type->is_user || field.role != DATA_PLAIN ? b : a;
+}
+
+struct data_value data_value__best(struct data_value a, struct data_value b)
+{
+	struct data_value best = better_typed(a, b);
+
+	best.pointer.via = b.pointer.via ?: a.pointer.via;
+	return best;
 }
 
 /* The source indexes an owner, so any number of whole elements may be added to it. */

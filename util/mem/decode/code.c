@@ -19,6 +19,7 @@
 #include "mem/decode/code.h"
 #include "mem/decode/entries.h"
 #include "mem/decode/graph.h"
+#include "mem/decode/loop.h"
 #include "mem/jit.h"
 #include "mem/resolver.h"
 #include "symbol_conf.h"
@@ -35,6 +36,7 @@ struct code_file {
 	struct u64_table	 graphs;	/* by start and size */
 	struct mem_entries	 entries;
 	struct u64_table	 recipes;
+	struct u64_table	 snapshots;
 	struct u64_table deeds; /* 1 + MEM_DOES_ bits, by address * 2 + is a store */
 };
 
@@ -118,6 +120,13 @@ static void file__release(void *item)
 		mem_graph__delete(u64_to_ptr(slot->value));
 	u64_table__for_each(&file->recipes, slot)
 		mem_recipe__delete(u64_to_ptr(slot->value));
+	u64_table__for_each(&file->snapshots, slot) {
+		for (struct mem_snapshot *next, *at = u64_to_ptr(slot->value); at; at = next) {
+			next = at->next;
+			free(at);
+		}
+	}
+	u64_table__exit(&file->snapshots);
 	u64_table__exit(&file->graphs);
 	u64_table__exit(&file->recipes);
 	mem_entries__exit(&file->entries);
@@ -216,11 +225,10 @@ static noinline struct mem_recipe *recipe__new(struct code_file *file, u64 addr)
 	return recipe;
 }
 
-const struct mem_recipe *mem_code__recipe(struct mem_code *code, const struct mem_region *region,
-					  u64 ip)
+struct mem_recipe *mem_code__recipe(struct mem_code *code, const struct mem_region *region, u64 ip)
 {
 	struct code_region *known = findnew_region(code, region);
-	const struct mem_recipe *recipe;
+	struct mem_recipe *recipe;
 
 	if (!known)
 		return NULL;
@@ -237,6 +245,48 @@ const struct mem_recipe *mem_code__recipe(struct mem_code *code, const struct me
 	if (recipe && recipe->ways->cause == MEM_CAUSE_NO_FILE && !dso__is_vdso(known->file->dso))
 		known->file->nr_missed++;
 	return recipe;
+}
+
+int mem_code__note(struct mem_code *code, const struct mem_region *region,
+		   struct mem_recipe *recipe, const struct mem_regs *regs)
+{
+	u64 nr = ++recipe->nr_samples, addr;
+	const struct code_region *known;
+	struct mem_snapshot *snapshot;
+
+	/* The samples 8, 12, 16, 24, 32 and so on are few, and come from all parts of the run. */
+	if (nr < 8 || nr >> __builtin_ctzll(nr) > 3 || !recipe->text)
+		return 0;
+
+	known = findnew_region(code, region);
+	addr = regs->values[MEM_REG_IP] - known->bias;
+	snapshot = malloc(sizeof(*snapshot));
+	if (!snapshot)
+		return -ENOMEM;
+
+	*snapshot = (struct mem_snapshot) {
+		u64_table__get_ptr(&known->file->snapshots, addr), *regs,
+	};
+	if (!u64_table__set_ptr(&known->file->snapshots, addr, snapshot))
+		return 0;
+
+	free(snapshot);
+	return -ENOMEM;
+}
+
+int mem_code__loop(struct mem_code *code, const struct mem_region *region, u64 ip,
+		   struct mem_loop *loop)
+{
+	const struct mem_graph *graph = NULL;
+	int cause = mem_code__graph(code, region, ip, &graph);
+	const struct code_region *known;
+
+	*loop = (struct mem_loop) { .origin = MEM_FROM_NOWHERE };
+	if (cause != MEM_ATTRIBUTED)
+		return min(cause, 0);
+
+	known = findnew_region(code, region);
+	return mem_loop__init(loop, graph, ip - known->bias, &known->file->snapshots);
 }
 
 int mem_code__touches(struct mem_code *code, const struct mem_region *region,

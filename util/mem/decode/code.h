@@ -19,6 +19,7 @@
 struct dso;
 struct elf_image;
 struct map;
+struct mem_loop;
 struct mem_region;
 
 /**
@@ -49,8 +50,13 @@ int mem_code__graph(struct mem_code *code, const struct mem_region *region, u64 
 		    const struct mem_graph **graph);
 
 /* For a timer sample at @ip in @region. NULL when out of memory. */
-const struct mem_recipe *mem_code__recipe(struct mem_code *code, const struct mem_region *region,
-					  u64 ip);
+struct mem_recipe *mem_code__recipe(struct mem_code *code, const struct mem_region *region, u64 ip);
+/* Counts a sample that has got @recipe, and keeps a few for mem_code__loop(). Returns an errno. */
+int mem_code__note(struct mem_code *code, const struct mem_region *region,
+		   struct mem_recipe *recipe, const struct mem_regs *regs);
+/* For the access of the instruction at @ip. Returns 0 or -ENOMEM. */
+int mem_code__loop(struct mem_code *code, const struct mem_region *region, u64 ip,
+		   struct mem_loop *loop);
 /* As mem_ahead__run(), for a sample that has got @recipe. It can also return -ENOMEM. */
 int mem_code__touches(struct mem_code *code, const struct mem_region *region,
 		      const struct mem_recipe *recipe, const struct mem_regs *regs,

@@ -157,6 +157,8 @@ struct mem_effect {
  * @overwrites: it stores a constant or swaps, whatever is there
  * @fuses: the CPU may retire it together with a conditional branch after it
  * @is_fence: it is only there to wait for earlier stores
+ * @is_prefetch: it asks for a line that will be needed later
+ * @is_slow: it is atomic, a division or a root, which take long by themselves
  * @is_local: @operand is a slot of the stack frame, which other threads leave alone
  * @is_push_or_pop: it only saves or restores a register
  * @count_reg: if it repeats, and so can be interrupted halfway, the turns left
@@ -183,6 +185,8 @@ struct mem_insn {
 	bool			overwrites;
 	bool			fuses;
 	bool			is_fence;
+	bool			is_prefetch;
+	bool			is_slow;
 	bool			is_local;
 	bool			is_push_or_pop;
 	u8			count_reg;

@@ -69,11 +69,13 @@ static inline bool mem_way__is_thread_local(const struct mem_way *way)
 /**
  * struct mem_recipe - The ways to one code address
  * @text: the code there, or NULL if there is none to decode
+ * @nr_samples: how many have come there, for whoever keeps the recipe
  * @nr_ways: at least 1
  * @ways: those
  */
 struct mem_recipe {
 	const struct mem_text	*text;
+	u64			 nr_samples;
 	size_t			 nr_ways;
 	struct mem_way		 ways[];
 };

@@ -153,14 +153,12 @@ static struct mem_value fresh(const struct mem_state *state, u8 reg)
 	return unknown(mix(2, state->steps << 8 | reg));
 }
 
-static struct mem_value input(const struct mem_state *state, const struct mem_insn *insn, u8 reg)
+static struct mem_value value_loaded(const struct mem_state *state, const struct mem_insn *insn)
 {
 	struct mem_value slot;
 
-	if (reg != MEM_REG_LOADED)
-		return state->regs[reg];
 	if (!insn->is_local || insn->cause != MEM_ATTRIBUTED)
-		return fresh(state, reg);
+		return fresh(state, MEM_REG_LOADED);
 
 	/* Unoptimised code loads a local anew for each use, and must get the same term. */
 	slot = mem_state__address(state, &insn->operand);
@@ -173,6 +171,8 @@ static struct mem_value result_of(const struct mem_state *state, const struct me
 	const struct mem_effect *effect = &insn->effect;
 	bool may_hold = state->flags & mem_insn__flags_if(insn, true);
 
+	if (effect->op == MEM_OP_OTHER)
+		return fresh(state, effect->to);
 	if (effect->op != MEM_OP_SELECT)
 		return apply(effect->op, effect->bits, a, b);
 	if (may_hold && (state->flags & mem_insn__flags_if(insn, false)))
@@ -180,20 +180,22 @@ static struct mem_value result_of(const struct mem_state *state, const struct me
 	return apply(MEM_OP_ADD, effect->bits, may_hold ? b : a, known(0));
 }
 
-void mem_state__step(struct mem_state *state, const struct mem_insn *insn, bool taken)
+struct mem_value mem_state__step_with(struct mem_state *state, const struct mem_insn *insn,
+				      struct mem_value loaded)
 {
 	const struct mem_effect *effect = &insn->effect;
-	struct mem_value a, b, result = known(0);
+	struct mem_value a = effect->a == MEM_REG_LOADED ? loaded : state->regs[effect->a];
+	struct mem_value b = effect->b == MEM_REG_LOADED ? loaded : state->regs[effect->b];
+	struct mem_value result;
 
 	state->steps++;
-	a = input(state, insn, effect->a);
-	b = add(known(effect->constant), input(state, insn, effect->b), effect->scale);
-	if (effect->to != MEM_REG_NONE)
-		result = result_of(state, insn, a, b);
+	b = add(known(effect->constant), b, effect->scale);
+	result = result_of(state, insn, a, b);
 
 	for (u32 left = insn->regs_written; left; left &= left - 1)
 		state->regs[__builtin_ctz(left)] = fresh(state, __builtin_ctz(left));
-	state->regs[effect->to] = result;
+	if (effect->to != MEM_REG_NONE)
+		state->regs[effect->to] = result;
 
 	if (effect->flags != MEM_FLAGS_KEPT) {
 		state->comparison = (struct mem_comparison) {
@@ -201,13 +203,18 @@ void mem_state__step(struct mem_state *state, const struct mem_insn *insn, bool 
 		};
 		state->flags = mem_comparison__flags(&state->comparison);
 	}
+	if (insn->writes)
+		state->last_store = state->steps;
+	return result;
+}
 
+void mem_state__step(struct mem_state *state, const struct mem_insn *insn, bool taken)
+{
+	mem_state__step_with(state, insn, value_loaded(state, insn));
 	if (insn->flow == MEM_FLOW_BRANCH)
 		state->flags &= mem_insn__flags_if(insn, taken);
 	else
 		taken = insn->flow == MEM_FLOW_JUMP;
 
 	state->regs[MEM_REG_IP].plus += taken ? insn->target : insn->length;
-	if (insn->writes)
-		state->last_store = state->steps;
 }

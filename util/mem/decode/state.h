@@ -103,5 +103,11 @@ struct mem_value mem_state__address(const struct mem_state *state,
 				    const struct mem_operand *operand);
 /* Runs @insn, which is the next one. A branch goes as @taken says, and a jump or call is taken. */
 void mem_state__step(struct mem_state *state, const struct mem_insn *insn, bool taken);
+/*
+ * Runs one that reads @loaded from memory, if anything, and leaves the choice of the next to the
+ * caller. Returns what it computes, which may be for a store.
+ */
+struct mem_value mem_state__step_with(struct mem_state *state, const struct mem_insn *insn,
+				      struct mem_value loaded);
 
 #endif /* __PERF_MEM_DECODE_STATE_H */

@@ -26,6 +26,7 @@ enum {
 	BIT_STRING	= 4,	/* a register can move the access beyond the operand */
 	FUSES		= 8,
 	EXCHANGES	= 16,
+	SLOW		= 32,
 };
 
 static const u8 traits[ZYDIS_MNEMONIC_MAX_VALUE + 1] = {
@@ -43,6 +44,12 @@ static const u8 traits[ZYDIS_MNEMONIC_MAX_VALUE + 1] = {
 	[ZYDIS_MNEMONIC_CMPXCHG]	= EXCHANGES,
 	[ZYDIS_MNEMONIC_CMP]		= FUSES,
 	[ZYDIS_MNEMONIC_TEST]		= FUSES,
+	[ZYDIS_MNEMONIC_DIV]		= SLOW,
+	[ZYDIS_MNEMONIC_IDIV]		= SLOW,
+	[ZYDIS_MNEMONIC_DIVPD ... ZYDIS_MNEMONIC_DIVSS]		= SLOW,
+	[ZYDIS_MNEMONIC_VDIVPD ... ZYDIS_MNEMONIC_VDIVSS]	= SLOW,
+	[ZYDIS_MNEMONIC_SQRTPD ... ZYDIS_MNEMONIC_SQRTSS]	= SLOW,
+	[ZYDIS_MNEMONIC_VSQRTPD ... ZYDIS_MNEMONIC_VSQRTSS]	= SLOW,
 };
 
 /* Where the two operands of an effect come from. */
@@ -185,6 +192,7 @@ static void set_access(const struct decoded *d, struct mem_insn *insn)
 	insn->locked = (d->insn.attributes & ZYDIS_ATTRIB_HAS_LOCK) ||
 		       d->insn.mnemonic == ZYDIS_MNEMONIC_XCHG;
 	insn->fuses = trait & FUSES;
+	insn->is_slow = insn->locked || (trait & SLOW);
 	insn->exchanges = trait & EXCHANGES;
 	insn->overwrites = d->insn.mnemonic == ZYDIS_MNEMONIC_XCHG ||
 			   (d->insn.mnemonic == ZYDIS_MNEMONIC_MOV &&
@@ -411,6 +419,8 @@ static bool decode(const u8 *bytes, size_t size, struct mem_insn *insn)
 		.count_reg	= MEM_REG_NONE,
 		.stored_reg	= MEM_REG_NONE,
 		.is_padding	= d.insn.mnemonic == ZYDIS_MNEMONIC_NOP,
+		.is_prefetch	= d.insn.meta.category == ZYDIS_CATEGORY_PREFETCH ||
+				  d.insn.meta.category == ZYDIS_CATEGORY_PREFETCHWT1,
 	};
 	set_flow(&d.insn, insn);
 	set_access(&d, insn);

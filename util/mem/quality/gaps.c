@@ -41,6 +41,7 @@ static const struct mem_gap_kind kinds[MEM_NR_GAPS] = {
 	KIND(ONE_CPU,		"one_cpu",		SHARING,	WITH_LIST, WARNING),
 	KIND(TOO_SLOW,		"too_slow",		SHARING,	WITH_LIST, WARNING),
 	KIND(UNDECIDED,		"undecided",		SHARING,	IF_NEEDED, 0),
+	KIND(MISSES,		"misses",		NOTHING,	IF_NEEDED, 0),
 	KIND(NO_LATENCY,	"no_latency",		COSTS,		WITH_LIST, WARNING),
 	KIND(FILES,		"files",		NAMES,		WITH_NAMES, NOTE | ASIDE),
 	KIND(NO_HEAP,		"no_heap",		NAMES,		WITH_NAMES, NOTE | ASIDE),

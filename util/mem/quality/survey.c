@@ -234,7 +234,7 @@ static void find_unsure_accesses(struct mem_recording *rec)
 				    percent);
 		paragraph__addf(&gap->words, " known, which can hide sharing.");
 		paragraph__addf(&gap->step,
-				"-d time --group-by type lists them. Optimised code has fewer.");
+				"To see those accesses, use -d time --group-by type.");
 	}
 }
 

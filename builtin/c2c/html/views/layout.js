@@ -57,3 +57,24 @@ function layoutView(report, group) {
 		   ], layout.members)),
 		   proposed && el("pre.declaration", { tabindex: 0 }, layout.declaration)));
 }
+
+/* Under each line of an element are the bytes that a loop uses of it. Idle lines are left out. */
+function elementView(found, lineSize) {
+	const { size, used, members } = found.element;
+	const touched = used.flatMap(u => [u.offset, u.offset + u.size - 1]);
+	const lines = [...new Set([0, ...touched].map(offset => Math.floor(offset / lineSize)))]
+		.sort((a, b) => a - b);
+	const idle = (from, to) => to > from && note(`${plural(to - from, "line")} that the loop does not use`);
+	const named = members.map(m => ({ ...m, declaration: m.name, readers: m.is_used }));
+	const marks = used.map(u => ({ ...u, declaration: "Used by the loop", writers: true }));
+	const draw = (parts, line) => layoutLine(parts, "offset", line * lineSize, lineSize, size);
+
+	return sum(used.map(u => u.size)) < size && el("div.layout.element", {},
+		el("h4", {}, `${members.length ? found.type ?? "An element" : "One step"}, ${plural(size, "byte")}`),
+		el("div.picture", { style: `--bytes:${lineSize}`, tabindex: 0 },
+		   lines.map((line, i) => [idle(i ? lines[i - 1] + 1 : 0, line),
+					   members.length > 0 && draw(named, line), el("div.marks", {}, draw(marks, line))]),
+		   idle(lines.at(-1) + 1, Math.ceil(size / lineSize))),
+		legend([["write", "bytes that the loop uses"],
+			...(members.length ? [["read", "their members"], ["idle", "other members"]] : [])]));
+}

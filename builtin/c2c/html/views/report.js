@@ -25,7 +25,8 @@ function findingsCard(report) {
 	return shown.length > 0 && card(heading("Findings"), shown.map(f => part(
 		[breakable(f.name), " ", badge(f.kind.split("_")[0], f.kind.replace("_", " "))],
 		facts(`${decimal(f.percent, 1)}% of ${whole}`, f.fields, f.srcline),
-		finding({ reason: f.cause, advice: f.remedies.map(r => r.text).join(" "), bound: f.gain }))),
+		finding({ reason: f.cause, advice: f.remedies.map(r => r.text).join(" "), bound: f.gain }),
+		f.element && elementView(f, report.line_size))),
 		all.length > shown.length && note("These are the ten costliest. --format json has all."));
 }
 

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Sums one field of each order. */
+#include "large.h"
+
+struct order {
+	long id;
+	char customer[96];
+	long cents;
+	char address[80];
+};
+
+#ifdef MENDED
+typedef long priced;
+#define CENTS(order) (order)
+#else
+typedef struct order priced;
+#define CENTS(order) (order).cents
+#endif
+
+APART static long turnover(const priced *orders, size_t nr)
+{
+	long sum = 0;
+
+	for (size_t i = 0; i < nr; i++)
+		sum += CENTS(orders[i]); /* misses */
+	return sum;
+}
+
+int main(void)
+{
+	size_t nr = data_size() / sizeof(struct order);
+	priced *orders = calloc(nr, sizeof(*orders));
+	long sum = 0;
+
+	for (size_t i = 0; i < nr; i++)
+		CENTS(orders[i]) = i;
+	while (again())
+		sum += turnover(orders, nr);
+	return !sum;
+}
