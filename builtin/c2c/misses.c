@@ -31,7 +31,8 @@ static bool is_used(const struct c2c_element *element, const struct data_member 
 }
 
 /* Several streams can have one line of source, as when a loop has been copied. */
-static void print_loops(struct paragraph *p, const struct c2c_miss *first, const struct mem_log *log)
+static void print_loops(struct paragraph *p, const struct c2c_miss *first,
+			const struct mem_log *log)
 {
 	size_t nr = 0;
 
@@ -72,8 +73,9 @@ static void print_members(struct paragraph *p, const struct c2c_element *element
 	for (size_t i = 0, idle; i < type->nr_members; i += idle > MAX_IDLE ? idle : 1) {
 		const struct data_member *member = &type->members[i], *last;
 
-		for (idle = 0; i + idle < type->nr_members && !is_used(element, member + idle); idle++)
-			;
+		idle = 0;
+		while (i + idle < type->nr_members && !is_used(element, member + idle))
+			idle++;
 		last = idle > MAX_IDLE ? member + idle - 1 : member;
 		paragraph__addf(p, "%6" PRIu64 " %5" PRIu64 " %5" PRIu64 "  ", member->offset,
 				last->offset + size_of(last) - min(member->offset, last->offset),

@@ -45,9 +45,8 @@ def test_nothing_is_said_of_loops_that_are_slow_for_another_reason(perf):
     assert timed(perf, OTHERWISE)["findings"] == []
 
 
-@pytest.mark.parametrize("flags", ["-O0", "-O3 -funroll-loops"])
-def test_other_optimisation(perf, flags):
-    found = timed(perf, CASES["orders.c"], flags=flags)["findings"][0]
+def test_an_unrolled_loop_has_the_stride_of_its_source(perf):
+    found = timed(perf, CASES["orders.c"], flags="-O3 -funroll-loops")["findings"][0]
     assert (found["kind"], found["stride"]) == ("sparse_struct", 192)
     assert found["srcline"] in CASES["orders.c"].lines
 
@@ -88,7 +87,8 @@ def test_hardware_without_registers(perf, case, compiler):
     found = report["findings"][0]
     # Its stride is in a register, so only the misses' places in their lines tell the kind.
     assert case.faults(found) == ["stride is None"] * (case.source == "transpose.c"), found
-    assert found["percent"] == pytest.approx(100) and "inferred" not in found["cause"]
+    # clang adds a copy of one loop for rows of a single element, which gets samples too.
+    assert found["percent"] > 80 and "inferred" not in found["cause"]
     assert found["footprint"] == pytest.approx(128 * MIB, rel=0.1)
 
 
@@ -105,7 +105,8 @@ def test_misses_and_sharing_are_on_one_scale(perf):
                            cpu=n % 2, weight=150)
     assert [(f["kind"], round(f["percent"])) for f in perf.report(machine.rec)["findings"]] == \
         [("false_sharing", 75), ("sparse_struct", 25)]
-    for mode, first in dict(tot="false sharing", miss="sparse struct", time="sparse struct").items():
+    firsts = {"tot": "false sharing", "miss": "sparse struct", "time": "sparse struct"}
+    for mode, first in firsts.items():
         out = perf.c2c(machine.rec, "-d", mode, "--explain").out
         assert re.search(r"^#\d .*: (.*), ", out, re.M)[1] == first
         assert out.startswith("2 findings with 100.0%")

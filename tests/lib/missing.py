@@ -104,21 +104,23 @@ class Hardware:
         self.rec.process(100, threads=[101, 102])
         self.rec.mmap(100, DATA - 4096, 1 << 33)
         base = self.program.load(self.rec, 100)
-        self.loads = [base + at for at in self.find_loads()]
+        self.loads = [base + at for at in sorted(self.find_loads())]
 
     def find_loads(self):
         code = output("objdump", "-dl", "--no-show-raw-insn", self.program.path)
         jumps = [(int(to, 16), int(at, 16))
                  for at, to in re.findall(r"^ +(\w+):\tj\w+ +(\w+) ", code, re.M)]
-        loops = [(to, at) for to, at in jumps
-                 if to <= at and not any(to <= b < at and a <= b for a, b in jumps)]
-        line = None
+        line, loads = None, []
         for text in code.splitlines():
             line = Path(text.split()[0]).name if text.startswith("/") else line
             load = re.match(r" +(\w+):\t(?!lea|nop|cs|data|mov\w* +%).*\(%r(?!ip|sp)", text)
-            if load and line in self.case.lines and \
-                    any(to <= int(load[1], 16) <= at for to, at in loops):
-                yield int(load[1], 16)
+            if load and line in self.case.lines:
+                loads.append(int(load[1], 16))
+
+        # What is left over from an unrolled loop runs too seldom to be sampled.
+        loops = [{load for load in loads if to <= load <= at} for to, at in jumps]
+        return {load for loop in loops if not any(set() < other < loop for other in loops)
+                for load in loop}
 
     def access(self, addr, source, **fields):
         self.rec.sample(addr, source, self.rng.choice(self.loads), **fields)

@@ -134,8 +134,11 @@ double c2c_findings__percent(const struct c2c_findings *findings)
 	const struct c2c_finding *finding;
 	double shared = 0, missed = 0, remote = 0;
 
-	id_pool__for_each(&findings->all, finding)
-		*(finding->collision ? &shared : finding->miss ? &missed : &remote) += finding->percent;
+	id_pool__for_each(&findings->all, finding) {
+		double *sum = finding->collision ? &shared : finding->miss ? &missed : &remote;
+
+		*sum += finding->percent;
+	}
 
 	/* A remote load is a miss as well, and must not count twice. */
 	return fmin(shared + fmax(missed, remote), 100);

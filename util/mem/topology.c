@@ -68,7 +68,8 @@ static u64 largest_cache(const struct perf_env *env)
 	/* The kernel gives every size in KiB, as in "32768K". */
 	for (int i = 0; i < env->caches_cnt; i++) {
 		if (env->caches[i].level > 1)
-			largest = max(largest, (u64)(u32)strtoul(env->caches[i].size, NULL, 10) << 10);
+			largest = max(largest,
+				      (u64)(u32)strtoul(env->caches[i].size, NULL, 10) << 10);
 	}
 	return largest;
 }

@@ -231,7 +231,8 @@ bool c2c_element__uses(const struct c2c_element *element, u64 offset, u64 size)
 	for (size_t i = 0; i < element->nr_used; i++) {
 		const struct c2c_bytes *used = &element->used[i];
 
-		if (offset < used->offset + used->size && used->offset - min(used->offset, offset) < size)
+		if (offset < used->offset + used->size &&
+		    used->offset - min(used->offset, offset) < size)
 			return true;
 	}
 	return false;

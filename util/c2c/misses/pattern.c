@@ -140,7 +140,8 @@ enum c2c_pattern c2c_stream__pattern(const struct c2c_stream *stream,
 	/* A dense loop would go to memory only for the first element of each line. */
 	if (loop->origin == MEM_FROM_COUNTER && !loop->stride)
 		return !by_time && hweight8(stream->trail.offsets) > 4 &&
-		       !c2c_trail__is_monotonic(&stream->trail) ? C2C_LARGE_STRIDE : C2C_LACKS_STRIDE;
+		       !c2c_trail__is_monotonic(&stream->trail) ?
+		       C2C_LARGE_STRIDE : C2C_LACKS_STRIDE;
 
 	if (is_in_order(stream, element, topology->line_size, by_time)) {
 		pattern = element->is_container ? C2C_STREAMING :

@@ -269,7 +269,7 @@ static void describe_feeder(const struct words *w, struct c2c_model *model)
 
 	paragraph__addf(w->cause, " It first waits for the load of %s that leads there, which has %.1f%%.",
 			name ?: "the pointer", c2c_cost__percent(feeder->cost, model->log));
-	if (name && w->finding->nr_fields < C2C_MAX_FIELDS )
+	if (name && w->finding->nr_fields < C2C_MAX_FIELDS)
 		w->finding->fields[w->finding->nr_fields++] = name;
 	else
 		free(name);

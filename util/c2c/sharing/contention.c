@@ -173,8 +173,9 @@ static int skip_sample(struct c2c_line *line, const struct mem_sample *sample)
 
 	if (line->contest.last_pair.number < line->burst_start)
 		return 0;
-	return c2c_spans__add(&line->contest.spells, span, 0) ?:
-	       line->subject->nr_lines > 1 ? c2c_spans__add(&line->subject->contest.spells, span, 0) : 0;
+	if (line->subject->nr_lines > 1 && c2c_spans__add(&line->subject->contest.spells, span, 0))
+		return -ENOMEM;
+	return c2c_spans__add(&line->contest.spells, span, 0);
 }
 
 static int find_pairs(struct c2c_contention *contention)

@@ -92,7 +92,8 @@ static void add_local(struct data_locals *locals, const struct data_local *local
 		return;
 
 	last = &locals->last_values[local->reg];
-	*(*last ? &locals->all[*last - 1].next_value : &locals->first_values[local->reg]) = locals->nr;
+	*(*last ? &locals->all[*last - 1].next_value : &locals->first_values[local->reg]) =
+		locals->nr;
 	*last = locals->nr;
 }
 

@@ -288,7 +288,8 @@ static int add_registers(struct mem_loop *loop, struct trial *trials,
 
 			if (!votes)
 				*loop = other;
-			votes += other.origin == loop->origin && other.stride == loop->stride ? 1 : -1;
+			votes += other.origin == loop->origin && other.stride == loop->stride ?
+				 1 : -1;
 		}
 	}
 
