@@ -10,14 +10,14 @@ struct order {
 };
 
 #ifdef MENDED
-typedef long priced;
+#define ELEMENT long
 #define CENTS(order) (order)
 #else
-typedef struct order priced;
+#define ELEMENT struct order
 #define CENTS(order) (order).cents
 #endif
 
-APART static long turnover(const priced *orders, size_t nr)
+APART static long turnover(const ELEMENT orders[], size_t nr)
 {
 	long sum = 0;
 
@@ -29,7 +29,7 @@ APART static long turnover(const priced *orders, size_t nr)
 int main(void)
 {
 	size_t nr = data_size() / sizeof(struct order);
-	priced *orders = calloc(nr, sizeof(*orders));
+	ELEMENT *orders = calloc(nr, sizeof(*orders));
 	long sum = 0;
 
 	for (size_t i = 0; i < nr; i++)

@@ -36,8 +36,8 @@ static bool is_return(const struct mem_text *text, const struct mem_step *step)
 }
 
 /* Calls @visit for each instruction that can run after that of @node, until one call fails. */
-static int for_each_next(struct search *search, struct node *node,
-			 int (*visit)(struct search *search, struct node *from, u64 to))
+static int visit_each_next(struct search *search, struct node *node,
+			   int (*visit)(struct search *search, struct node *from, u64 to))
 {
 	const struct mem_graph *graph = search->graph;
 	const struct mem_step *step = &node->step;
@@ -87,7 +87,7 @@ static int search__run(struct search *search, u64 addr)
 	search->nr = 0;
 	err = reach(search, NULL, addr);
 	for (size_t i = 0; !err && i < search->nr; i++)
-		err = for_each_next(search, &search->nodes[i], reach);
+		err = visit_each_next(search, &search->nodes[i], reach);
 	return err;
 }
 
@@ -107,7 +107,7 @@ static bool has_prefetch(struct search *search)
 	while (has_grown && !found) {
 		has_grown = false;
 		for (struct node *node = search->nodes + search->nr; --node > search->nodes;) {
-			if (node->leads_back || !for_each_next(search, node, goes_back))
+			if (node->leads_back || !visit_each_next(search, node, goes_back))
 				continue;
 
 			node->leads_back = has_grown = true;
