@@ -18,7 +18,7 @@ using Book = std::unordered_map<int, Order>;
 #define PRICE(book, id) (book).find(id)->second.price
 #endif
 
-APART static long total(const Book &book, uint64_t x)
+static APART long total(const Book &book, uint64_t x)
 {
 	long sum = 0;
 

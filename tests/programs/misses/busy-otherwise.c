@@ -4,7 +4,7 @@
 
 #include "large.h"
 
-APART static double harmonic(const double *values, size_t nr)
+static APART double harmonic(const double *values, size_t nr)
 {
 	double sum = 0;
 
@@ -13,7 +13,7 @@ APART static double harmonic(const double *values, size_t nr)
 	return sum;
 }
 
-APART static double wave(const double *values, size_t nr)
+static APART double wave(const double *values, size_t nr)
 {
 	double sum = 0;
 
@@ -22,7 +22,7 @@ APART static double wave(const double *values, size_t nr)
 	return sum;
 }
 
-APART static double sort_out(const unsigned char *bytes, size_t nr)
+static APART double sort_out(const unsigned char *bytes, size_t nr)
 {
 	static volatile long odd, even;
 

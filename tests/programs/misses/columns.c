@@ -6,7 +6,7 @@
 
 static int brightest[WIDTH];
 
-APART static void scan(int (*image)[WIDTH], size_t height)
+static APART void scan(int (*image)[WIDTH], size_t height)
 {
 #ifdef MENDED
 	for (size_t y = 0; y < height; y++)

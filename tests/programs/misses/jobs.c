@@ -8,7 +8,7 @@ struct job {
 	char title[112];
 };
 
-APART static long count_urgent(const struct job *job)
+static APART long count_urgent(const struct job *job)
 {
 	long nr = 0;
 

@@ -17,7 +17,7 @@ struct order {
 #define CENTS(order) (order).cents
 #endif
 
-APART static long turnover(const ELEMENT orders[], size_t nr)
+static APART long turnover(const ELEMENT orders[], size_t nr)
 {
 	long sum = 0;
 

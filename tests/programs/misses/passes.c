@@ -7,7 +7,7 @@
 
 static long below[LIMITS];
 
-APART static long count_below(const long *readings, size_t nr, long limit)
+static APART long count_below(const long *readings, size_t nr, long limit)
 {
 	long count = 0;
 

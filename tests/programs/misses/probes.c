@@ -12,7 +12,7 @@ static inline size_t slot_of(uint64_t key)
 	return (key * 0x9e3779b97f4a7c15 >> 32) * nr_slots >> 32;
 }
 
-APART static uint64_t look_up(uint64_t first)
+static APART uint64_t look_up(uint64_t first)
 {
 	uint64_t digest = 1;
 

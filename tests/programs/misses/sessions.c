@@ -17,7 +17,7 @@ struct session {
 #endif
 };
 
-APART static uint64_t admit(const struct session *sessions, size_t nr, uint64_t x)
+static APART uint64_t admit(const struct session *sessions, size_t nr, uint64_t x)
 {
 	uint64_t admitted = 0;
 

@@ -4,7 +4,7 @@
 
 #define TILE 32
 
-APART static void transpose(double *to, const double *from, size_t rows, size_t columns)
+static APART void transpose(double *to, const double *from, size_t rows, size_t columns)
 {
 #ifdef MENDED
 	for (size_t left = 0; left < columns; left += TILE)
