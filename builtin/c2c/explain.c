@@ -193,7 +193,7 @@ int c2c_report__print_other_findings(struct c2c_report *report)
 	struct paragraph p = { .err = 0 };
 
 	if (session->findings.all.nr)
-		print_headline(&p, session, session->findings.all.nr);
+		print_headline(&p, session, min(session->findings.all.nr, session->limits.top));
 	print_findings(&p, session, false);
 	if (session->findings.all.nr)
 		putchar('\n');

@@ -45,6 +45,11 @@ def test_nothing_is_said_of_loops_that_are_slow_for_another_reason(perf):
     assert timed(perf, OTHERWISE)["findings"] == []
 
 
+def test_nothing_is_said_of_a_loop_that_works_on_one_block_at_a_time(perf):
+    findings = timed(perf, missing.Missing("blocks.c", ""))["findings"]
+    assert "sparse_struct" not in [found["kind"] for found in findings]
+
+
 def test_an_unrolled_loop_has_the_stride_of_its_source(perf):
     found = timed(perf, CASES["orders.c"], flags="-O3 -funroll-loops")["findings"][0]
     assert (found["kind"], found["stride"]) == ("sparse_struct", 192)
@@ -70,6 +75,7 @@ def test_every_view_of_a_timer_recording_has_the_finding(perf):
     perf.run("c2c", "record", "--timer", "--heap", "-o", path, *command)
     found = perf.report(path)["findings"][0]
     assert re.fullmatch(r"session in \[alloc:sessions.c:\d+\]", found["name"])
+    assert found["fields"] == ["session.state", "session.quota", "session.expiry"]
     assert found["element"]["used"] == [{"offset": at, "size": 8} for at in (0, 128, 248)]
     for options in [], ["-d", "time"], ["-d", "time", "--group-by", "object"]:
         done = perf.c2c(path, "--explain", *options)
@@ -95,6 +101,25 @@ def test_hardware_without_registers(perf, case, compiler):
 def test_loads_that_hit_are_no_misses(perf):
     machine = Hardware(CASES["orders.c"], perf.home)
     assert perf.report(machine.sample(400, L1))["findings"] == []
+
+
+def test_hardware_is_believed_that_a_few_lines_miss_again_and_again(perf):
+    machine = Hardware(CASES["columns.c"], perf.home)
+    for n in range(4000):
+        machine.access(DATA + n % 256 * 8192, LOCAL_DRAM)
+    (found,) = perf.report(machine.rec)["findings"]
+    assert "pad_rows" in [remedy["kind"] for remedy in found["remedies"]]
+
+
+@pytest.mark.parametrize("count, words", [(400, "nodes lie in order"), (12, None)])
+def test_what_is_said_of_order_rests_on_the_samples(perf, count, words):
+    machine = Hardware(CASES["jobs.c"], perf.home)
+    machine.loads = machine.loads[:1]
+    for n in range(count):
+        machine.access(DATA + n * 65536, LOCAL_DRAM)
+    report = perf.report(machine.rec)
+    assert words in report["findings"][0]["cause"] if words else report["findings"] == []
+    assert ("misses" in [gap["code"] for gap in report["gaps"]]) == (not words)
 
 
 def test_misses_and_sharing_are_on_one_scale(perf):

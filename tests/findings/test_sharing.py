@@ -215,3 +215,16 @@ def test_any_name_fits_100_columns(perf, options):
     out = perf.c2c(rec, *options.split()).stdout.decode()
     assert max(map(len, out.splitlines())) <= 100
     assert "".join(out.split()).count("né.") == 200
+
+
+@pytest.mark.parametrize("beside_a_busy_line", [False, True])
+def test_a_late_phase_counts_however_much_is_sampled(perf, beside_a_busy_line):
+    """Past 65,536 changes of hands, the judge looks at bursts of accesses."""
+    rec = on_heap()
+    for step in range(12000):
+        offset = 8 * (step % 2) if step < 9000 else 16
+        rec.sample(HEAP + offset, LOCKED, tid=101 + step % 2)
+        for other in range(12 * beside_a_busy_line):
+            rec.sample(HEAP + 4096, LOCKED, 0x400900, tid=103 + other % 2)
+    verdicts = {int(line["address"], 16): line["sharing"] for line in perf.report(rec)["groups"]}
+    assert verdicts == {HEAP: "mixed", **({HEAP + 4096: "true"} if beside_a_busy_line else {})}

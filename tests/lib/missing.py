@@ -78,7 +78,9 @@ class Missing:
 
 PROGRAMS = [
     Missing("orders.c", "sparse_struct", r"order\.cents", 192),
-    Missing("sessions.c", "scattered_fields", r"session\.state session\.quota session\.expiry"),
+    # clang multiplies the index with a mask, which hides the type and leaves the pointer's name.
+    Missing("sessions.c", "scattered_fields",
+            r"session\.state session\.quota session\.expiry|sessions\[\]"),
     Missing("columns.c", "large_stride", "image|scan", 8192),
     Missing("transpose.c", "large_stride", "from|transpose", 6400),
     Missing("jobs.c", "pointer_chase", r"job\.next"),

@@ -48,6 +48,13 @@ struct c2c_tally {
  * There can be millions, most with one sample, so what only several need is apart.
  */
 struct c2c_access {
+	/* private: every sample needs these, so they are on one line with the tally. */
+	struct c2c_thread_bits	*threads;	/* NULL while there is one */
+	u32			 first_thread : 31;
+	u32			 owns_tally : 1;
+
+	/* public: */
+	u32			 rank;
 	struct c2c_tally	*tally;
 	const struct mem_site	*site;
 	struct mem_sample	 first;
@@ -59,12 +66,6 @@ struct c2c_access {
 	struct data_typing	 typing;
 	char			*field;
 	struct u64_table	*callers;
-	u32			 rank;
-
-	/* private: */
-	u32			 first_thread : 31;
-	u32			 owns_tally : 1;
-	struct c2c_thread_bits	*threads;	/* NULL while there is one */
 };
 
 /**

@@ -25,14 +25,12 @@ static int prepare_codes(struct c2c_model *model)
 }
 
 /* Forked processes have a site each for one instruction. */
-u32 c2c_model__code(struct c2c_model *model, const struct mem_site *site)
+u32 __c2c_model__code(struct c2c_model *model, const struct mem_site *site)
 {
 	const struct mem_site *twin;
 
 	if (!model->codes && prepare_codes(model))
 		return 0;
-	if (model->codes[site->id])
-		return model->codes[site->id];
 
 	/* Twins are in two functions with one symbol, or with none. */
 	if (u64_table__get(&model->functions_by_symbol, ptr_key(site->function->sym)) == 1) {

@@ -41,8 +41,13 @@ void c2c_model__start(struct c2c_model *model, struct data_names *names,
 		      const struct c2c_keys *lines, const struct c2c_group_by *by,
 		      c2c_count_fn count);
 
+u32 __c2c_model__code(struct c2c_model *model, const struct mem_site *site);
+
 /* A number for a site's instruction, in whichever process. 0 when out of memory. */
-u32 c2c_model__code(struct c2c_model *model, const struct mem_site *site);
+static inline u32 c2c_model__code(struct c2c_model *model, const struct mem_site *site)
+{
+	return (model->codes ? model->codes[site->id] : 0) ?: __c2c_model__code(model, site);
+}
 
 /* NULL when out of memory. */
 static inline const struct data_source *c2c_model__source(struct c2c_model *model,

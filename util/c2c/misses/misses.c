@@ -38,6 +38,10 @@ static const struct {
 		"The code prefetches, so the timer cannot tell whether its loads still miss.",
 		"Only a CPU that samples memory accesses can.",
 	},
+	[C2C_IS_SPREAD] = {
+		"The cost is spread over many accesses, and each has too little to be judged.",
+		"See the data with -d time --group-by object.",
+	},
 };
 
 /* In a library's function, only a call chain tells which line of the user's is at work. */
@@ -62,10 +66,23 @@ static const struct data_source *source_of(const struct c2c_stream *stream, stru
 	return best;
 }
 
+/* Each function may have a name of its own for the same data, and Go has one for all its maps. */
+static bool have_same_data(const struct c2c_miss *a, const struct c2c_miss *b)
+{
+	const struct c2c_element *left = &a->element, *right = &b->element;
+	bool overlap = c2c_trail__overlaps(&a->stream->trail, &b->stream->trail);
+
+	if (!strcmp(left->name, right->name))
+		return overlap || !left->is_container || strchr(left->name, '<') ||
+		       !strcmp(a->source->title, b->source->title);
+	return overlap && !left->is_container && !right->is_container && !left->type &&
+	       !right->type && left->object == right->object;
+}
+
 /* A container's buckets are found at random and its nodes by a chase, but it has one remedy. */
 static bool belong_together(const struct c2c_miss *a, const struct c2c_miss *b)
 {
-	if (strcmp(a->element.name, b->element.name))
+	if (!have_same_data(a, b))
 		return false;
 	if (a->element.is_container)
 		return (a->pattern == C2C_STREAMING) == (b->pattern == C2C_STREAMING);
@@ -82,7 +99,7 @@ static void join(struct c2c_miss *first, struct c2c_miss *miss)
 	for (; *link; link = &(*link)->next) {
 		const struct c2c_trail *other = &(*link)->stream->trail;
 
-		if (other->low <= trail->high && trail->low <= other->high)
+		if (c2c_trail__overlaps(trail, other))
 			covered = max(covered, other->footprint);
 	}
 	*link = miss;
@@ -94,8 +111,8 @@ static void join(struct c2c_miss *first, struct c2c_miss *miss)
 }
 
 /*
- * A load that overwrites its address with a pointer has no addresses to judge it by. But if those
- * pointers lead all over large data, it has loaded as many of them, and its time is a part of that.
+ * A load such as "p = p->item" overwrites its own address, so it cannot be judged by itself. If the
+ * access that goes through the loaded pointer misses, this adds the load to that access's finding.
  */
 static bool feeds(const struct c2c_stream *stream, struct c2c_misses *misses)
 {
@@ -123,7 +140,7 @@ static int judge(struct c2c_misses *misses, const struct c2c_stream *stream,
 	struct c2c_miss *miss, *first;
 
 	*pattern = c2c_stream__screen(stream, &misses->streams, model);
-	if (*pattern >= C2C_NR_PATTERNS)
+	if (*pattern != C2C_MAY_MISS)
 		return 0;
 
 	miss = id_pool__new(&misses->all, sizeof(*miss));
@@ -193,8 +210,10 @@ static int add_gap(const struct c2c_misses *misses, struct c2c_model *model)
 int c2c_misses__find(struct c2c_misses *misses, struct c2c_contention *contention)
 {
 	struct c2c_model *model = &contention->model;
-	int err = c2c_streams__find(&misses->streams, contention);
+	u64 *spread = &misses->costs[C2C_IS_SPREAD];
+	int err = c2c_streams__find(&misses->streams, contention, spread);
 	const struct c2c_stream *stream;
+	const struct c2c_miss *miss;
 
 	id_pool__for_each(&misses->streams, stream) {
 		enum c2c_pattern pattern;
@@ -204,6 +223,7 @@ int c2c_misses__find(struct c2c_misses *misses, struct c2c_contention *contentio
 			return err;
 
 		misses->costs[pattern] += stream->cost;
+		*spread -= stream->cost;
 		stream__debug(stream, pattern, model->log);
 	}
 
@@ -212,6 +232,9 @@ int c2c_misses__find(struct c2c_misses *misses, struct c2c_contention *contentio
 		    feeds(stream, misses))
 			misses->costs[C2C_LACKS_ADDRESSES] -= stream->cost;
 	}
+
+	id_pool__for_each(&misses->all, miss)
+		*spread += c2c_miss__is_finding(miss, model->log) ? 0 : miss->total;
 	return err ?: add_gap(misses, model);
 }
 

@@ -18,17 +18,17 @@ static u64 footprint_in_loop(const struct c2c_stream *stream, const struct id_po
 {
 	const struct c2c_trail *own = &stream->trail;
 	const struct c2c_stream *other;
-	u64 sum = own->footprint;
+	u64 sum = own->working_set;
 
 	*nr_streams = 1;
 	id_pool__for_each(streams, other) {
 		const struct c2c_trail *trail = &other->trail;
 
 		if (!trail->footprint || !c2c_stream__has_in_loop(stream, other->site) ||
-		    (trail->low <= own->high && own->low <= trail->high))
+		    c2c_trail__overlaps(trail, own))
 			continue;
 
-		sum += min(trail->footprint, own->footprint);
+		sum += min(trail->working_set, own->working_set);
 		++*nr_streams;
 	}
 	return sum;
@@ -53,7 +53,7 @@ enum c2c_pattern c2c_stream__screen(const struct c2c_stream *stream, const struc
 	u64 cache_size = model->rec->topology.cache_size, nr;
 
 	/* The address of a chase is lost, and where the next is not seen either, none is known. */
-	if (trail->nr < C2C_MIN_TRAIL)
+	if (trail->nr_moves < C2C_MIN_TRAIL || (!trail->footprint && !model->log->by_time))
 		return stream->loop.origin == MEM_FROM_NOWHERE && !model->log->by_time ?
 		       C2C_LACKS_CODE : C2C_LACKS_ADDRESSES;
 	if (!trail->footprint)
@@ -61,15 +61,18 @@ enum c2c_pattern c2c_stream__screen(const struct c2c_stream *stream, const struc
 	if (stream->loop.origin == MEM_FROM_NOWHERE)
 		return C2C_LACKS_CODE;
 	if (!model->log->by_time)
-		return C2C_STREAMING;
+		return C2C_MAY_MISS;
 
 	if (footprint_in_loop(stream, streams, &nr) <= (cache_size ?: SZ_1M) ||
 	    c2c_trail__is_slower(trail, SLOWEST_MISSES))
 		return C2C_NO_MISSES;
-	return cache_size ? C2C_STREAMING : C2C_LACKS_CACHE_SIZE;
+	return cache_size ? C2C_MAY_MISS : C2C_LACKS_CACHE_SIZE;
 }
 
-/* A few lines may lie far apart, as the live objects of a heap do, and yet fit in the cache. */
+/*
+ * The footprint counts the memory between the sampled addresses too. If the lines that are really
+ * used are few, as the live objects of a large heap can be, they still fit in the cache.
+ */
 static bool has_few_lines(const struct c2c_stream *stream, const struct c2c_element *element,
 			  const struct id_pool *streams, const struct mem_topology *topology)
 {
@@ -114,7 +117,10 @@ static bool is_in_order(const struct c2c_stream *stream, const struct c2c_elemen
 {
 	const struct mem_loop *loop = &stream->loop;
 
-	/* A short loop only finishes what the choice of its start has begun. */
+	/*
+	 * A short loop, such as one that compares a key, has a stride too. But its misses come from
+	 * where it starts, so it is in order only if the samples say that those places are.
+	 */
 	if (loop->origin == MEM_FROM_COUNTER)
 		return !by_time || loop->turns == MEM_TURNS_MANY || element->stride >= line_size ||
 		       c2c_trail__is_steady(&stream->trail);

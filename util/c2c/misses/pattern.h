@@ -20,17 +20,19 @@ enum c2c_pattern {
 
 	/* The rest are no findings. All but the first could be misses. */
 	C2C_NO_MISSES = C2C_NR_PATTERNS,
+	C2C_MAY_MISS,
 	C2C_LACKS_CODE,
 	C2C_LACKS_CACHE_SIZE,
 	C2C_LACKS_ADDRESSES,
 	C2C_LACKS_STRIDE,
 	C2C_IS_PREFETCHED,
+	C2C_IS_SPREAD,
 	C2C_NR_OUTCOMES,
 };
 
 /*
  * The first tells C2C_NO_MISSES or what is lacking without looking at DWARF, and gives
- * C2C_STREAMING for a stream that is worth the second. @streams are all of the recording's.
+ * C2C_MAY_MISS for a stream that is worth the second. @streams are all of the recording's.
  */
 enum c2c_pattern c2c_stream__screen(const struct c2c_stream *stream, const struct id_pool *streams,
 				    const struct c2c_model *model);

@@ -204,7 +204,7 @@ static int follow(struct id_pool *streams, struct sums *all, struct c2c_contenti
 	id_pool__for_each(streams, stream) {
 		const struct mem_site *site;
 
-		c2c_trail__complete(&stream->trail, line_size);
+		c2c_trail__complete(&stream->trail, line_size, model->log->by_time);
 		if (!model->log->by_time || !stream->trail.footprint)
 			continue;
 
@@ -215,7 +215,7 @@ static int follow(struct id_pool *streams, struct sums *all, struct c2c_contenti
 	return 0;
 }
 
-int c2c_streams__find(struct id_pool *streams, struct c2c_contention *contention)
+int c2c_streams__find(struct id_pool *streams, struct c2c_contention *contention, u64 *total)
 {
 	struct c2c_model *model = &contention->model;
 	struct sums *all;
@@ -226,6 +226,8 @@ int c2c_streams__find(struct id_pool *streams, struct c2c_contention *contention
 
 	all = calloc(model->log->resolver->sites.nr + 1, sizeof(*all));
 	err = all ? add_up(all, model) : -ENOMEM;
+	for (size_t i = 0; !err && i < model->log->resolver->sites.nr; i++)
+		*total += all[i].cost;
 	err = err ?: start_streams(streams, all, model->log);
 	err = err ?: join_streams(streams, &contention->rec->code);
 	err = err ?: streams->nr ? follow(streams, all, contention) : 0;

@@ -32,8 +32,11 @@ struct c2c_stream {
 	u64			 writes;
 };
 
-/* Fills @streams with struct c2c_stream, the costliest first. Returns 0 or -ENOMEM. */
-int c2c_streams__find(struct id_pool *streams, struct c2c_contention *contention);
+/*
+ * Fills @streams with struct c2c_stream, the costliest first. Adds to @total the cost of all
+ * accesses that may miss, with those that are too cheap for a stream. Returns 0 or -ENOMEM.
+ */
+int c2c_streams__find(struct id_pool *streams, struct c2c_contention *contention, u64 *total);
 void c2c_stream__release(void *stream);
 
 /* The access of the instruction at @site, if it is one of the stream's, or else NULL. */

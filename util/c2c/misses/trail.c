@@ -32,7 +32,9 @@ static void add_move(struct c2c_trail *trail, struct course *course,
 {
 	u64 time = mem_sample__get(sample, MEM_TIME) - course->time;
 	u64 period = mem_sample__get(sample, MEM_PERIOD);
+	size_t length = fls64(mem_distance__bytes(move));
 
+	trail->lengths[min(length, ARRAY_SIZE(trail->lengths) - 1)]++;
 	trail->nr_moves++;
 	trail->nr_rises += move > 0;
 	trail->nr_repeats += is_about(move, course->moves[0]) || is_about(move, course->moves[1]);
@@ -44,6 +46,7 @@ static void add_move(struct c2c_trail *trail, struct course *course,
 
 		trail->speeds[min_t(size_t, fls64(speed), ARRAY_SIZE(trail->speeds) - 1)]++;
 		trail->nr_timed++;
+		trail->busy_time += time;
 	}
 }
 
@@ -81,6 +84,8 @@ int c2c_trail__add(struct c2c_trail *trail, const struct c2c_keys *keys,
 		trail->examples[trail->nr_examples++ % C2C_TRAIL_EXAMPLES] = *sample;
 	trail->offsets |= BIT(mem_sample__get(sample, MEM_ADDR) % line_size * 8 / line_size);
 	trail->page_bytes += mem_sample__get(sample, MEM_PAGE_SIZE);
+	trail->first_time = trail->nr ? trail->first_time : time;
+	trail->last_time = time;
 	trail->nr++;
 	return 0;
 }
@@ -95,10 +100,10 @@ static int u64_cmp(const void *left, const void *right)
 /*
  * The fewer lines there are, the more of them are sampled twice. That is Chao's estimate of the
  * species in a population, here with two standard deviations taken off the doubles. A line that
- * is sampled more often is a hot one, which stays in the cache, and says nothing of the rest.
- * Leaves each line in the places once.
+ * the timer samples more often is a hot one, which stays in the cache, and says nothing of the
+ * rest. Leaves each of the other lines in the places once.
  */
-static void count_lines(struct c2c_trail *trail)
+static void count_lines(struct c2c_trail *trail, bool by_time)
 {
 	u64 *places = trail->places, counts[3] = { 0, 0, 0 };
 	size_t nr = 0, run;
@@ -107,10 +112,10 @@ static void count_lines(struct c2c_trail *trail)
 	for (size_t i = 0; i < trail->nr_places; i += run) {
 		for (run = 1; i + run < trail->nr_places && places[i + run] == places[i]; run++)
 			;
-		if (run < ARRAY_SIZE(counts)) {
+		if (run < ARRAY_SIZE(counts))
 			counts[run]++;
+		if (run < ARRAY_SIZE(counts) || !by_time)
 			places[nr++] = places[i];
-		}
 	}
 
 	doubles = counts[2] - 2 * sqrt(counts[2]);
@@ -119,7 +124,28 @@ static void count_lines(struct c2c_trail *trail)
 	trail->nr_places = nr;
 }
 
-void c2c_trail__complete(struct c2c_trail *trail, u64 line_size)
+/*
+ * A loop that works on one block at a time goes back and forth within that, and so does each of
+ * many processes in its own data. The longer moves of a thread then span at least half of what it
+ * has in use. Threads that run at once share the cache.
+ */
+static u64 working_set(const struct c2c_trail *trail)
+{
+	u64 threads = trail->busy_time / (trail->last_time - trail->first_time + 1) + 1, nr = 0;
+	size_t length = 0;
+
+	if (c2c_trail__is_monotonic(trail))
+		return trail->footprint;
+
+	for (; length < ARRAY_SIZE(trail->lengths) - 1; length++) {
+		nr += trail->lengths[length];
+		if (20 * nr >= 17 * trail->nr_moves)
+			break;
+	}
+	return min(trail->footprint / threads, (u64)2 << length) * threads;
+}
+
+void c2c_trail__complete(struct c2c_trail *trail, u64 line_size, bool by_time)
 {
 	u64 *gaps = trail->places, usual;
 	size_t nr;
@@ -130,7 +156,7 @@ void c2c_trail__complete(struct c2c_trail *trail, u64 line_size)
 		return;
 
 	qsort(trail->places, trail->nr_places, sizeof(*trail->places), u64_cmp);
-	count_lines(trail);
+	count_lines(trail, by_time);
 	if (trail->nr_places < C2C_MIN_TRAIL)
 		return;
 
@@ -146,6 +172,7 @@ void c2c_trail__complete(struct c2c_trail *trail, u64 line_size)
 	trail->footprint = usual + line_size;
 	for (size_t i = 0; i < nr; i++)
 		trail->footprint += gaps[i] > LONGEST_GAP * usual ? usual : gaps[i];
+	trail->working_set = working_set(trail);
 }
 
 void c2c_trail__exit(struct c2c_trail *trail)

@@ -29,9 +29,14 @@
  * @nr_repeats: how often it had moved about as far as in one of the two moves before
  * @nr_timed: the moves from one tick of the timer to the next
  * @speeds: those, by the logarithm of their bytes in a microsecond
+ * @lengths: all moves, by the logarithm of their bytes
+ * @busy_time: the sum of the times that the timed moves took
+ * @first_time: of the first address
+ * @last_time: and of the last
  * @low: once it is complete, the lowest place. A place is a line, with its space in the top bits.
  * @high: the highest
  * @footprint: the bytes over which the places are spread, without the gaps between objects
+ * @working_set: the part of those that is in use at one time
  * @nr_lines: an upper bound on how many lines there are, or ~0ULL
  * @cold_part: the part of the addresses whose lines are not sampled again and again
  */
@@ -47,10 +52,15 @@ struct c2c_trail {
 	u64			 nr_repeats;
 	u64			 nr_timed;
 	u64			 speeds[32];
+	u64			 lengths[48];
+	u64			 busy_time;
+	u64			 first_time;
+	u64			 last_time;
 
 	u64			 low;
 	u64			 high;
 	u64			 footprint;
+	u64			 working_set;
 	u64			 nr_lines;
 	double			 cold_part;
 
@@ -63,8 +73,13 @@ struct c2c_trail {
 /* Takes the samples in order. Returns 0 or -ENOMEM. */
 int c2c_trail__add(struct c2c_trail *trail, const struct c2c_keys *keys,
 		   const struct mem_sample *sample, u64 line_size);
-void c2c_trail__complete(struct c2c_trail *trail, u64 line_size);
+void c2c_trail__complete(struct c2c_trail *trail, u64 line_size, bool by_time);
 void c2c_trail__exit(struct c2c_trail *trail);
+
+static inline bool c2c_trail__overlaps(const struct c2c_trail *a, const struct c2c_trail *b)
+{
+	return a->low <= b->high && b->low <= a->high;
+}
 
 /* Whether nearly all moves go the same way. */
 bool c2c_trail__is_monotonic(const struct c2c_trail *trail);

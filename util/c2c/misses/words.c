@@ -25,7 +25,7 @@ struct words {
 void paragraph__add_bytes(struct paragraph *p, u64 bytes)
 {
 	static const char * const units[] = { "KiB", "MiB", "GiB", "TiB", "PiB", "EiB" };
-	/* What would be rounded to 1000 of one unit or more is given as 1 of the next. */
+	/* What would be rounded to 1000 of one unit or more is given in the next. */
 	int power = bytes < SZ_1K ? 0 : ilog2(max(bytes, bytes + bytes / 40)) / 10;
 	double amount = (double)bytes / (1ULL << 10 * power);
 
@@ -69,6 +69,13 @@ static void add_density(const struct words *w)
 {
 	paragraph__add_bytes(w->cause, w->element->used_bytes);
 	paragraph__addf(w->cause, " of every %" PRIu64, w->element->size);
+}
+
+static void add_doubt(const struct words *w)
+{
+	if (w->stream->loop.has_side_paths)
+		paragraph__addf(w->cause,
+				" The loop has calls or branches, which may use more of each element: check those first.");
 }
 
 static void remedy(const struct words *w, const char *kind, const char *text)
@@ -132,7 +139,9 @@ static void sparse_struct(const struct words *w)
 	paragraph__addf(w->cause, ": ");
 	add_density(w);
 	add_footprint(w);
-	paragraph__addf(w->cause, " Most of each line that it fetches goes unused.");
+	if (!w->stream->loop.has_side_paths)
+		paragraph__addf(w->cause, " The rest of each line that it fetches goes unused.");
+	add_doubt(w);
 	advise_split(w);
 }
 
@@ -169,12 +178,16 @@ static void large_stride(const struct words *w)
 
 static void pointer_chase(const struct words *w)
 {
+	bool in_order = c2c_trail__is_monotonic(&w->stream->trail);
+
 	paragraph__addf(w->cause,
-			". Each address comes from the load before, so the misses cannot overlap. The nodes lie in no order");
+			". Each address comes from the load before, so the misses cannot overlap. The nodes lie in %s",
+			in_order ? "order" : "no order");
 	add_footprint(w);
 
 	remedy(w, "keep_nodes_together", w->element->is_container ?
 	       "Use a container that keeps its elements in one array, such as a sorted vector or a hash table with open addressing, if nothing keeps pointers to them." :
+	       in_order ? "Keep the nodes in an array and step through that, or make them smaller." :
 	       "Keep the nodes together in the order in which they are visited, as in an array or a pool.");
 	remedy(w, "prefetch_batch",
 	       "If there are several walks to do, do them side by side, and prefetch the next node of each.");
@@ -208,6 +221,8 @@ static void streaming(const struct words *w)
 		paragraph__addf(w->cause, has_size ? " densely and in order" : " in order");
 	}
 	add_footprint(w);
+	if (has_size && element->used_bytes < element->size)
+		add_doubt(w);
 
 	remedy(w, "read_less", has_size && element->used_bytes == element->size ?
 	       "The layout is fine. Only less data helps, such as narrower types." :

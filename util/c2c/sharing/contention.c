@@ -16,7 +16,7 @@
 #define RECENT_LINES	SZ_64K
 /* With so many pairs, chance does not give a line another verdict than those that are like it. */
 #define MANY_PAIRS	500
-/* If lines change hands more often than this in all, those with many pairs go on in bursts. */
+/* If lines change hands more often than this in all, the busy ones are judged in bursts. */
 #define MAX_CHANGES	SZ_64K
 /* The accesses in a row that make a burst. */
 #define BURST		128
@@ -166,7 +166,7 @@ static int add_sample(struct c2c_contention *contention, struct c2c_pairs *pairs
 	return 0;
 }
 
-/* Between two bursts, a line is taken to go on as it did in the first. */
+/* Between two bursts, a line is taken to go on as it did in the earlier one. */
 static int skip_sample(struct c2c_line *line, const struct mem_sample *sample)
 {
 	struct c2c_span span = { line->contest.last_pair.time, mem_sample__get(sample, MEM_TIME) };
@@ -181,9 +181,15 @@ static int skip_sample(struct c2c_line *line, const struct mem_sample *sample)
 static int find_pairs(struct c2c_contention *contention)
 {
 	struct c2c_model *model = &contention->model;
-	u64 number = 0, round = BURST * (model->ranking.covered / MAX_CHANGES + 1);
 	struct c2c_pairs pairs = { .histories.nr = 0 };
+	u64 number = 0;
 	int err = 0;
+
+	/* The bursts of a line are spread evenly over its life, and leave it many pairs. */
+	for (size_t i = 0; i < model->ranking.nr; i++)
+		model->groups[i].line->round =
+			BURST * (min(model->ranking.covered / MAX_CHANGES,
+				     model->ranking.ranks[i].count / (3 * MANY_PAIRS)) + 1);
 
 	mem_log__for_each(model->log, sample) {
 		ssize_t position = err ? 0 : c2c_ranking__find(&model->ranking, &sample);
@@ -192,7 +198,7 @@ static int find_pairs(struct c2c_contention *contention)
 		if (!line)
 			continue;
 
-		if (line->contest.pairs < MANY_PAIRS || ++line->in_round == round) {
+		if (++line->in_round == line->round) {
 			line->in_round = 0;
 			line->burst_start = number + 1;
 		}

@@ -37,6 +37,7 @@ enum c2c_ground {
  * @subject: this and the rest are set only for a line that may have pairs
  * @pooled: for each of its items, that of the subject
  * @repeats: its pairs that came straight after another of its own, among the subject's
+ * @round: one burst is judged of each so many of its accesses
  * @in_round: its accesses since the start of the last burst that was judged
  * @burst_start: the number of the first access of the last burst
  * @is_alone: it was judged by its own pairs, and not by the subject's
@@ -54,6 +55,7 @@ struct c2c_line {
 	struct c2c_subject	*subject;
 	u16			*pooled;
 	u64			 repeats;
+	u64			 round;
 	u64			 in_round;
 	u64			 burst_start;
 	bool			 is_alone;

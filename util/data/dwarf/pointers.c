@@ -327,10 +327,6 @@ static bool value_made(struct trace *trace, u64 addr, const struct mem_insn *ins
 		*value = result_of(trace, addr, insn);
 	else if (insn->effect.to == reg && is_sum(&insn->effect))
 		*value = sum_of(trace, addr, insn);
-	else if (insn->effect.to == reg && insn->effect.op == MEM_OP_AND &&
-		 insn->effect.b == MEM_REG_NONE && (u16)insn->effect.constant)
-		/* A mask that clears the low bits is one way to multiply an index. */
-		value->stride = 1 << __builtin_ctz(insn->effect.constant);
 	return insn->is_call ? !(function->kept_regs & BIT_ULL(reg)) :
 			       insn->regs_written & BIT_ULL(reg);
 }
@@ -377,7 +373,10 @@ static struct data_value value_jumped(struct trace *trace, struct data_value val
 		else if (target == MEM_SOMEWHERE && jump->from != MEM_SOMEWHERE)
 			continue;
 
-		/* Of the turns of two loops the second stays, which has to be the outer one's. */
+		/*
+		 * If both values come from earlier turns of loops, the second one is kept. That has
+		 * to be the outer loop's, since this join's own is dropped when it is finished.
+		 */
 		value = other.loop == join ? data_value__either(other, value) :
 					     data_value__either(value, other);
 	}

@@ -307,7 +307,7 @@ static int loop__run(struct mem_loop *loop, const struct mem_cycle *cycle,
 	size_t nr = NR_TURNS * cycle->nr_steps;
 	struct cell *cells = calloc(3 * nr, sizeof(*cells));
 	struct trial trials[2];
-	int err;
+	int err, nr_branches = 0;
 
 	if (!cells)
 		return -ENOMEM;
@@ -323,7 +323,10 @@ static int loop__run(struct mem_loop *loop, const struct mem_cycle *cycle,
 
 		loop->first = min(loop->first, distance);
 		loop->last = max(loop->last, distance);
+		loop->has_side_paths |= cycle->steps[i].insn.is_call;
+		nr_branches += cycle->steps[i].insn.flow == MEM_FLOW_BRANCH;
 	}
+	loop->has_side_paths |= nr_branches > 1;
 	loop->prefetches = cycle->prefetches;
 	loop->is_slow = cycle->steps->insn.is_slow;
 

@@ -55,6 +55,7 @@ struct mem_neighbour {
  * @first: the distance from the access's instruction to the lowest one of the loop
  * @last: and to the highest
  * @prefetches: the loop, or one around it, has a prefetch instruction
+ * @has_side_paths: a call or a branch leads to code whose accesses are not among the neighbours
  * @is_slow: the instruction takes long even if its data is in the cache
  * @nr_neighbours: how many there are
  * @neighbours: the access itself is the first
@@ -67,6 +68,7 @@ struct mem_loop {
 	s64			first;
 	s64			last;
 	bool			prefetches;
+	bool			has_side_paths;
 	bool			is_slow;
 	size_t			nr_neighbours;
 	struct mem_neighbour	neighbours[MEM_MAX_NEIGHBOURS];

@@ -4,8 +4,10 @@
  * stores as reads, and cannot decode the AVX-512 in glibc's string functions.
  */
 #include <elf.h>
+#include <string.h>
 #include <linux/bits.h>
 #include <linux/kernel.h>
+#include <linux/sizes.h>
 #include <linux/unaligned.h>
 #include <Zydis/Zydis.h>
 
@@ -405,7 +407,7 @@ static bool decode_flow(const u8 *bytes, size_t size, struct mem_insn *insn)
 	return true;
 }
 
-static bool decode(const u8 *bytes, size_t size, struct mem_insn *insn)
+static bool decode_anew(const u8 *bytes, size_t size, struct mem_insn *insn)
 {
 	struct decoded d = { .insn.length = 0 };
 
@@ -428,6 +430,27 @@ static bool decode(const u8 *bytes, size_t size, struct mem_insn *insn)
 	set_condition(&d, insn);
 	set_effect(&d, insn);
 	insn->is_fence = is_fence(&d, insn);
+	return true;
+}
+
+/* Following a pointer back decodes the same few instructions thousands of times. */
+static bool decode(const u8 *bytes, size_t size, struct mem_insn *insn)
+{
+	static struct {
+		u8		bytes[ZYDIS_MAX_INSTRUCTION_LENGTH];
+		struct mem_insn	insn;
+	} recent[SZ_8K], *slot;
+
+	slot = &recent[(uintptr_t)bytes / 2 % ARRAY_SIZE(recent)];
+	if (!slot->insn.length || slot->insn.length > size ||
+	    memcmp(slot->bytes, bytes, slot->insn.length)) {
+		if (!decode_anew(bytes, size, insn))
+			return false;
+
+		slot->insn = *insn;
+		memcpy(slot->bytes, bytes, insn->length);
+	}
+	*insn = slot->insn;
 	return true;
 }
 
