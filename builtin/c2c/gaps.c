@@ -268,9 +268,12 @@ void c2c_session__describe_empty(const struct c2c_session *session, const struct
 	else if (unjudged.text.len)
 		paragraph__addf(p, "Nothing to list in what could be seen.");
 	else
-		paragraph__addf(p, "Nothing to list: in %" PRIu64 " samples, no line is %s",
+		paragraph__addf(p, "Nothing to list: in %" PRIu64 " samples, no line is %s%s. %s",
 				session->log.totals.nr_entries,
-				"seen to be written while two CPUs use it. Try -d time.");
+				"seen to be written while two CPUs use it",
+				session->findings.is_known && !mem_gaps__find(gaps, MEM_GAP_MISSES) ?
+				", and no loop to miss the cache" : "",
+				"Try -d time --group-by object.");
 
 	paragraph__append(p, &unjudged);
 	paragraph__exit(&unjudged);

@@ -51,12 +51,13 @@ def test_warnings_and_notes_are_gaps(perf):
 
 
 @pytest.mark.parametrize("lost, words", [
-    (0, "no line is seen to be written while two CPUs use it. Try -d time."),
-    (4, "no line is seen to be written while two CPUs use it. Try -d time."),
+    (0, "no line is seen to be written while two CPUs use it"),
+    (4, "no line is seen to be written while two CPUs use it"),
     (100, "Nothing to list in what could be seen. Sharing could not be judged in 20% of the "
           "recording. Record with a larger -m.")])
 def test_nothing_is_said_only_of_what_was_seen(perf, lost, words):
-    assert said(perf, apart(lost)).endswith(words)
+    assert words in said(perf, apart(lost))
+    assert ("could not be judged" in said(perf, apart(lost))) == (lost == 100)
 
 
 def test_a_cut_has_no_known_share(perf):

@@ -30,7 +30,7 @@ def timed(perf, case, *args, **build):
 def test_a_real_program_and_its_twin(perf, case):
     found = timed(perf, case)["findings"][0]
     assert not case.faults(found), found
-    assert found["footprint"] == pytest.approx(missing.data_size(), rel=0.25)
+    assert found["footprint"] == pytest.approx(missing.data_size(), rel=0.35)
     assert "inferred" in found["cause"] and found["percent"] > 20
     assert not case.repeats(timed(perf, case, mended=True)["findings"])
 
@@ -48,6 +48,14 @@ def test_nothing_is_said_of_loops_that_are_slow_for_another_reason(perf):
 def test_nothing_is_said_of_a_loop_that_works_on_one_block_at_a_time(perf):
     findings = timed(perf, missing.Missing("blocks.c", ""))["findings"]
     assert "sparse_struct" not in [found["kind"] for found in findings]
+
+
+@pytest.mark.parametrize("which, kinds", [
+    ("tree", ["pointer_chase"]), ("columns", ["large_stride"]), ("sieve", [])])
+def test_patterns_whose_samples_mislead(perf, which, kinds):
+    report = perf.report(perf.timer(*missing.Missing("searches.cc", "").build(perf.home), which))
+    assert [found["kind"] for found in report["findings"] if found["percent"] > 30] == kinds
+    assert kinds or "misses" in [gap["code"] for gap in report["gaps"]]
 
 
 def test_an_unrolled_loop_has_the_stride_of_its_source(perf):

@@ -85,7 +85,7 @@ PROGRAMS = [
     Missing("transpose.c", "large_stride", "from|transpose", 6400),
     Missing("jobs.c", "pointer_chase", r"job\.next"),
     Missing("probes.c", "random_access", "table"),
-    Missing("passes.c", "streaming", "readings|count_below", 8),
+    Missing("passes.c", "streaming", "checksum", 8),
     # The buckets are found at random, and their nodes by a short chase.
     Missing("book.cc", "pointer_chase random_access", "^std::unordered_map<int, Order> ",
             stays="random_access"),

@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Counts the readings below each of many limits, with a pass for each. */
+/* Makes a checksum of the readings under each of many keys, with a pass for each. */
 #include "large.h"
 
-#define LIMITS	32
+#define KEYS	32
 #define PIECE	4096
 
-static long below[LIMITS];
+static long sums[KEYS];
 
-static APART long count_below(const long *readings, size_t nr, long limit)
+static APART long checksum(const long *readings, size_t nr, long key)
 {
-	long count = 0;
+	long sum = 0;
 
-	for (size_t i = 0; i < nr; i++)
-		count += readings[i] < limit; /* misses */
-	return count;
+	for (const long *r = readings; r < readings + nr; r += 8)
+		sum += (r[0] + r[1] + r[2] + r[3] + r[4] + r[5] + r[6] + r[7]) ^ key; /* misses */
+	return sum;
 }
 
 int main(void)
@@ -28,8 +28,8 @@ int main(void)
 		readings[i] = i % 64;
 	while (again()) {
 		for (size_t at = 0; at + piece <= nr; at += piece)
-			for (int limit = 0; limit < LIMITS; limit++)
-				below[limit] += count_below(readings + at, piece, limit);
+			for (int key = 0; key < KEYS; key++)
+				sums[key] += checksum(readings + at, piece, key);
 	}
-	return !below[1];
+	return !sums[1];
 }

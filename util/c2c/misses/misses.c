@@ -75,8 +75,12 @@ static bool have_same_data(const struct c2c_miss *a, const struct c2c_miss *b)
 	if (!strcmp(left->name, right->name))
 		return overlap || !left->is_container || strchr(left->name, '<') ||
 		       !strcmp(a->source->title, b->source->title);
-	return overlap && !left->is_container && !right->is_container && !left->type &&
-	       !right->type && left->object == right->object;
+
+	/* DWARF has "long int" in the name of a container where a symbol has "long". */
+	if (left->is_container || right->is_container)
+		return overlap && left->is_container && right->is_container &&
+		       !strcmp(a->source->title, b->source->title);
+	return overlap && !left->type && !right->type && left->object == right->object;
 }
 
 /* A container's buckets are found at random and its nodes by a chase, but it has one remedy. */

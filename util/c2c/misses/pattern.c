@@ -90,7 +90,8 @@ static bool waits_for_memory(const struct c2c_stream *stream, const struct id_po
 	u64 nr;
 
 	footprint_in_loop(stream, streams, &nr);
-	return !stream->loop.is_slow && 4 * cost_in_loop(stream, streams) >= stream->loop_time &&
+	return !stream->loop.is_slow &&
+	       5 * cost_in_loop(stream, streams) >= 2 * stream->loop_time &&
 	       !c2c_trail__is_slower(&stream->trail, SLOWEST_STREAM / nr);
 }
 
@@ -148,6 +149,9 @@ enum c2c_pattern c2c_stream__pattern(const struct c2c_stream *stream,
 		return !by_time && hweight8(stream->trail.offsets) > 4 &&
 		       !c2c_trail__is_monotonic(&stream->trail) ?
 		       C2C_LARGE_STRIDE : C2C_LACKS_STRIDE;
+
+	if (loop->origin == MEM_FROM_DATA && loop->is_column && !element->type)
+		return loop->turns == MEM_TURNS_FEW ? C2C_NO_MISSES : C2C_LARGE_STRIDE;
 
 	if (is_in_order(stream, element, topology->line_size, by_time)) {
 		pattern = element->is_container ? C2C_STREAMING :

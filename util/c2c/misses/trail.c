@@ -105,20 +105,27 @@ static int u64_cmp(const void *left, const void *right)
  */
 static void count_lines(struct c2c_trail *trail, bool by_time)
 {
-	u64 *places = trail->places, counts[3] = { 0, 0, 0 };
+	u64 *places = trail->places, counts[4] = { 0 };
 	size_t nr = 0, run;
 	double doubles;
 
 	for (size_t i = 0; i < trail->nr_places; i += run) {
 		for (run = 1; i + run < trail->nr_places && places[i + run] == places[i]; run++)
 			;
-		if (run < ARRAY_SIZE(counts))
-			counts[run]++;
-		if (run < ARRAY_SIZE(counts) || !by_time)
+		counts[min(run, ARRAY_SIZE(counts) - 1)]++;
+		if (run <= 2 || !by_time)
 			places[nr++] = places[i];
 	}
 
 	doubles = counts[2] - 2 * sqrt(counts[2]);
+
+	/*
+	 * The estimate holds for lines that are used evenly. In a tree they are not, which shows as
+	 * over three times as many hot lines as chance would give, and then it is no bound.
+	 */
+	if (counts[1] > counts[2] && counts[3] > 2 &&
+	    (counts[3] - 2) * counts[1] > 2 * counts[2] * counts[2])
+		doubles = 0;
 	trail->nr_lines = doubles < 1 ? ~0ULL : nr + (u64)(counts[1] * counts[1] / (2 * doubles));
 	trail->cold_part = (counts[1] + 2. * counts[2]) / trail->nr_places;
 	trail->nr_places = nr;

@@ -68,7 +68,11 @@ static void add_footprint(const struct words *w)
 static void add_density(const struct words *w)
 {
 	paragraph__add_bytes(w->cause, w->element->used_bytes);
-	paragraph__addf(w->cause, " of every %" PRIu64, w->element->size);
+	if (w->element->stride)
+		paragraph__addf(w->cause, " of every %" PRIu64, w->element->size);
+	else
+		paragraph__addf(w->cause, " of the %" PRIu64 " of each %s", w->element->size,
+				w->finding->type ?: "element");
 }
 
 static void add_doubt(const struct words *w)
@@ -162,7 +166,9 @@ static void large_stride(const struct words *w)
 	if (stride)
 		paragraph__add_bytes(w->cause, stride);
 	else
-		paragraph__addf(w->cause, "a size that is set at run time");
+		paragraph__addf(w->cause, w->stream->loop.is_column ?
+				"a whole row, each of which has a pointer of its own" :
+				"a size that is set at run time");
 	paragraph__addf(w->cause, "%s", w->element->is_row ? ", which is the length of its rows" : "");
 	add_footprint(w);
 	paragraph__addf(w->cause, " Each step needs another %s.", stride >= SZ_4K ? "line and page" : "line");
@@ -188,7 +194,7 @@ static void pointer_chase(const struct words *w)
 	remedy(w, "keep_nodes_together", w->element->is_container ?
 	       "Use a container that keeps its elements in one array, such as a sorted vector or a hash table with open addressing, if nothing keeps pointers to them." :
 	       in_order ? "Keep the nodes in an array and step through that, or make them smaller." :
-	       "Keep the nodes together in the order in which they are visited, as in an array or a pool.");
+	       "Keep the nodes together in the order in which they are visited, for example by copying them into an array in that order.");
 	remedy(w, "prefetch_batch",
 	       "If there are several walks to do, do them side by side, and prefetch the next node of each.");
 	if (!w->element->is_container && c2c_element__is_scattered(w->element, w->line_size))
@@ -305,7 +311,9 @@ static void describe_gain(struct c2c_finding *finding, const struct c2c_model *m
 
 	paragraph__addf(p, "These accesses take %.1f%% of the CPU time.", finding->percent);
 	paragraph__addf(&finding->cause,
-			" The timer sees no misses: they are inferred, as the loop's data is larger than the cache of ");
+			" The timer sees no misses: they are inferred, as %s larger than the cache of ",
+			finding->footprint > model->rec->topology.cache_size ? "this data is" :
+			"this and the loop's other data are together");
 	paragraph__add_bytes(&finding->cause, model->rec->topology.cache_size);
 	paragraph__addf(&finding->cause, ".");
 }

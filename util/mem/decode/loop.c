@@ -17,6 +17,8 @@
 /* After fewer turns, the lines of the first are still in the cache when the loop starts again. */
 #define MANY_TURNS	128
 #define MAX_SNAPSHOTS	16
+/* An instruction's earlier snapshots are all from the first eighth of its samples. */
+#define LATE_SNAPSHOTS	6
 /* Accesses that are further apart than this are not taken for parts of one element. */
 #define MAX_ELEMENT	SZ_4K
 
@@ -42,6 +44,9 @@ struct trial {
 	struct cell		*stored;
 	size_t			 nr_stored;
 	struct cell		*addresses;	/* by turn and then by step */
+	u64			 index;		/* of the first step, in the last turn */
+	bool			 keeps_index;
+	bool			 is_sampled;
 };
 
 static u64 made_up(const struct trial *trial, u64 key)
@@ -88,6 +93,16 @@ static struct cell load(const struct trial *trial, struct cell address, const st
 	return cell;
 }
 
+/* Without a scale, the index register may hold the pointer. Only a sampled value tells that. */
+static void note_index(struct trial *trial, const struct mem_operand *operand)
+{
+	u64 index = trial->state.regs[operand->index].plus;
+
+	trial->keeps_index = index == trial->index &&
+			     (operand->scale > 1 || (trial->is_sampled && index < SZ_1M));
+	trial->index = index;
+}
+
 static int trial__step(struct trial *trial, const struct mem_step *step, struct cell *address)
 {
 	const struct mem_insn *insn = &step->insn;
@@ -100,6 +115,8 @@ static int trial__step(struct trial *trial, const struct mem_step *step, struct 
 	state->regs[MEM_REG_IP] = (struct mem_value) { .plus = step->addr + SZ_4G };
 	address->value = mem_state__address(state, &insn->operand).plus;
 	address->chain = longer_chain(trial, insn->operand.base, insn->operand.index);
+	if (step == trial->cycle->steps && insn->operand.index != MEM_REG_NONE)
+		note_index(trial, &insn->operand);
 	loaded = load(trial, *address, step);
 	trial->chains[MEM_REG_LOADED] = loaded.chain;
 	chain = chain_of_result(trial, &insn->effect);
@@ -144,6 +161,7 @@ static int trial__run(struct trial *trial, const struct mem_regs *regs, size_t a
 	memset(trial->chains, 0, sizeof(trial->chains));
 	make_up(trial, GENMASK_ULL(MEM_REG_THREAD, 0) & ~(regs ? regs->known : 0));
 	trial->nr_stored = 0;
+	trial->is_sampled = regs;
 	for (; !err && at < NR_TURNS * nr; at++)
 		err = trial__step(trial, &trial->cycle->steps[at % nr], &trial->addresses[at]);
 	u64_table__exit(&trial->stores);
@@ -192,6 +210,7 @@ static void find_origin(struct mem_loop *loop, const struct trial *trials)
 	s64 back = 0, other = 0;
 
 	loop->feeder = feeder ? feeder->addr - trials->cycle->steps->addr : 0;
+	loop->is_column = feeder && trials[0].keeps_index && trials[1].keeps_index;
 	loop->stride = 0;
 	if (goes_deeper(&trials[0]) || goes_deeper(&trials[1])) {
 		loop->origin = MEM_FROM_LAST_LOAD;
@@ -264,34 +283,37 @@ static enum mem_turns turns_left(const struct mem_cycle *cycle, const struct mem
 	return is_counted ? MEM_TURNS_MANY : MEM_TURNS_UNKNOWN;
 }
 
-/*
- * A function may be called with several strides. Votes for different ones cancel out, so one that
- * most of the samples have is sure to be left.
- */
+/* A loop may be entered with several strides, so one counts only if most of the samples have it. */
 static int add_registers(struct mem_loop *loop, struct trial *trials,
 			 const struct u64_table *snapshots)
 {
 	const struct mem_cycle *cycle = trials->cycle;
-	int votes = 0, nr = 0, turns[MEM_TURNS_MANY + 1] = { 0 };
+	int most = 0, nr = 0, turns[MEM_TURNS_MANY + 1] = { 0 };
 	bool is_open = !loop->stride && loop->origin != MEM_FROM_LAST_LOAD;
-	struct mem_loop other = *loop;
+	struct mem_loop other = *loop, best = *loop;
+	s64 strides[MAX_SNAPSHOTS];
 
 	for (size_t at = 0; at < cycle->nr_steps; at++) {
-		for (const struct mem_snapshot *snapshot = u64_table__get_ptr(snapshots,
-									      cycle->steps[at].addr);
-		     snapshot && nr < MAX_SNAPSHOTS; snapshot = snapshot->next, nr++) {
+		const struct mem_snapshot *snapshot = u64_table__get_ptr(snapshots,
+									 cycle->steps[at].addr);
+
+		for (int i = 0; snapshot && i < LATE_SNAPSHOTS && nr < MAX_SNAPSHOTS;
+		     snapshot = snapshot->next, i++, nr++) {
+			int votes = 0;
+
 			turns[turns_left(cycle, &snapshot->regs, at)]++;
-			if (!is_open)
-				continue;
-			if (try(&other, trials, &snapshot->regs, at))
+			if (is_open && try(&other, trials, &snapshot->regs, at))
 				return -ENOMEM;
 
-			if (!votes)
-				*loop = other;
-			votes += other.origin == loop->origin && other.stride == loop->stride ?
-				 1 : -1;
+			strides[nr] = other.stride;
+			for (int j = 0; j <= nr; j++)
+				votes += strides[j] == other.stride;
+			best = votes > most ? other : best;
+			most = max(most, votes);
 		}
 	}
+	if (2 * most > nr)
+		*loop = best;
 
 	/* A long loop too is sometimes sampled near its end. */
 	if (turns[MEM_TURNS_MANY] && 4 * turns[MEM_TURNS_MANY] >= turns[MEM_TURNS_FEW])

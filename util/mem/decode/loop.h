@@ -56,6 +56,7 @@ struct mem_neighbour {
  * @last: and to the highest
  * @prefetches: the loop, or one around it, has a prefetch instruction
  * @has_side_paths: a call or a branch leads to code whose accesses are not among the neighbours
+ * @is_column: each turn loads another pointer, and takes the same index from it
  * @is_slow: the instruction takes long even if its data is in the cache
  * @nr_neighbours: how many there are
  * @neighbours: the access itself is the first
@@ -69,6 +70,7 @@ struct mem_loop {
 	s64			last;
 	bool			prefetches;
 	bool			has_side_paths;
+	bool			is_column;
 	bool			is_slow;
 	size_t			nr_neighbours;
 	struct mem_neighbour	neighbours[MEM_MAX_NEIGHBOURS];
