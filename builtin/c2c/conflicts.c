@@ -14,7 +14,7 @@
 #include "util/sort.h"
 
 #define OPT(option)	C2C_GIVEN(option, true)
-#define FORMATS		(OPT(JSON) | OPT(CSV) | OPT(HTML))
+#define FORMATS		(OPT(JSON) | OPT(CSV) | OPT(HTML) | OPT(PATCH))
 #define NO_TABLES	(FORMATS | OPT(GROUP_BY) | OPT(EXPLAIN))
 #define FOR_PARETO	(OPT(NODE_INFO) | OPT(CALL_GRAPH) | OPT(STITCH_LBR))
 #define FOR_TUI		(OPT(DISASSEMBLER) | OPT(OBJDUMP))
@@ -23,6 +23,9 @@ static const char * const names[C2C_NR_OPTIONS] = {
 	[C2C_OPT_JSON]		= "--format json",
 	[C2C_OPT_CSV]		= "--format csv",
 	[C2C_OPT_HTML]		= "--format html",
+	[C2C_OPT_PATCH]		= "--format patch",
+	[C2C_OPT_NO_SOURCE]	= "--no-source",
+	[C2C_OPT_NO_SNIPPETS]	= "--no-snippets",
 	[C2C_OPT_GROUP_BY]	= "this --group-by",
 	[C2C_OPT_PLACEMENT]	= "this --group-by",
 	[C2C_OPT_EXPLAIN]	= "--explain",
@@ -52,6 +55,8 @@ static const struct conflict {
 } conflicts[] = {
 	{ .options = FOR_PARETO | FOR_TUI | OPT(COALESCE), .with = NO_TABLES },
 	{ .options = OPT(EXPLAIN), .with = OPT(GROUP_BY), .unless = OPT(PLACEMENT) },
+	{ .options = OPT(GROUP_BY) | OPT(STATS) | OPT(NO_SOURCE) | OPT(NO_SNIPPETS),
+	  .with = OPT(PATCH) },
 	{ .options = OPT(TOP), .with = OPT(SHOW_ALL) },
 	{ .options = OPT(TOP) | OPT(SHOW_ALL), .with = OPT(STATS), .only = NO_TABLES },
 	{ .options = OPT(DATA_NAMES), .with = OPT(STATS) },
@@ -77,6 +82,9 @@ int c2c_conflicts__check(const struct c2c_view *view, const struct c2c_request *
 	given |= C2C_GIVEN(JSON, view->format == C2C_FORMAT_JSON) |
 		 C2C_GIVEN(CSV, view->format == C2C_FORMAT_CSV) |
 		 C2C_GIVEN(HTML, view->format == C2C_FORMAT_HTML) |
+		 C2C_GIVEN(PATCH, view->format == C2C_FORMAT_PATCH) |
+		 C2C_GIVEN(NO_SOURCE, view->no_source) |
+		 C2C_GIVEN(NO_SNIPPETS, view->no_snippets) |
 		 C2C_GIVEN(GROUP_BY, !view->by->is_line) |
 		 C2C_GIVEN(PLACEMENT, view->by->has_placement) |
 		 C2C_GIVEN(EXPLAIN, view->explain) |

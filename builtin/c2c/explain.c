@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "builtin/c2c/display.h"
+#include "builtin/c2c/edits.h"
 #include "builtin/c2c/explain.h"
 #include "builtin/c2c/misses.h"
 #include "builtin/c2c/numa.h"
@@ -100,8 +101,12 @@ static void print_finding(struct paragraph *p, struct c2c_session *session, size
 		return c2c_explain__placement(p, finding->group);
 
 	print_collision(p, &session->contention.model, collision);
-	if (collision->layout && (is_alone || is_first_with_layout(&session->findings, index)))
+	if (collision->layout && !is_alone && !is_first_with_layout(&session->findings, index))
+		return;
+
+	if (collision->layout)
 		c2c_explain__layout(p, collision->layout);
+	c2c_explain__edits(p, finding);
 }
 
 static void print_quiet_line(struct paragraph *p, const struct c2c_session *session,

@@ -25,7 +25,7 @@ void c2c_explain__items(struct paragraph *p, struct c2c_model *model, const stru
 /* The same by field, for a collision that was judged over all its lines. */
 void c2c_explain__parties(struct paragraph *p, struct c2c_model *model,
 			  const struct c2c_collision *collision);
-/* The struct as it is, with who uses each member, and as it is proposed. */
+/* The struct as it is, with who uses each member. */
 void c2c_explain__layout(struct paragraph *p, const struct c2c_layout *layout);
 
 /* Shows the finding and its layout in a window of the TUI. */

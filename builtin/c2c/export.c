@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "builtin/c2c/display.h"
+#include "builtin/c2c/edits.h"
 #include "builtin/c2c/export.h"
 #include "builtin/c2c/misses.h"
 #include "builtin/c2c/numa.h"
@@ -240,8 +241,9 @@ static int json_words(struct json *json, struct c2c_model *model, const struct c
 	return err ?: c2c_json__placement(json, model, group);
 }
 
-static void json_finding(struct json *json, const struct c2c_finding *finding)
+static int json_finding(struct json *json, const struct c2c_finding *finding)
 {
+	int err;
 	json__open(json, NULL, '{');
 	json__text(json, "kind", finding->kind);
 	json__text(json, "name", finding->name);
@@ -268,18 +270,25 @@ static void json_finding(struct json *json, const struct c2c_finding *finding)
 		json__close(json, '}');
 	}
 	json__close(json, ']');
+	err = c2c_json__edits(json, finding);
 	json__close(json, '}');
+	return err;
 }
 
-static void json_findings(struct c2c_json *out, const struct c2c_findings *findings)
+static int json_findings(struct c2c_json *out, const struct c2c_findings *findings)
 {
-	if (!findings->is_known)
-		return json__null(&out->json, "findings");
+	int err = 0;
+
+	if (!findings->is_known) {
+		json__null(&out->json, "findings");
+		return 0;
+	}
 
 	json__open(&out->json, "findings", '[');
 	for (size_t i = 0; i < min(findings->all.nr, out->max_groups); i++)
-		json_finding(&out->json, findings->all.items[i]);
+		err = err ?: json_finding(&out->json, findings->all.items[i]);
 	json__close(&out->json, ']');
+	return err;
 }
 
 static int json_group(struct c2c_json *out, struct c2c_report *report,
@@ -309,7 +318,7 @@ static int json_group(struct c2c_json *out, struct c2c_report *report,
 	json_threads(json, group, out->max_threads);
 	err = json_words(json, model, group);
 	if (!out->skip_layouts)
-		c2c_json__layout(json, c2c_group__layout(group));
+		err = err ?: c2c_json__layout(json, c2c_group__layout(group));
 
 	json__open(json, "accesses", '[');
 	id_pool__for_each(&group->accesses, access) {
@@ -412,7 +421,7 @@ int c2c_json__report(struct c2c_json *out, struct c2c_report *report)
 	json_unattributed(json, model->rec);
 	json_user_time(json, &model->rec->user_time);
 	c2c_json__counts(out, "totals", &model->log->totals);
-	json_findings(out, &report->session.findings);
+	err = json_findings(out, &report->session.findings);
 
 	json__open(json, "groups", '[');
 	for (size_t i = 0; !err && i < min(model->ranking.nr, out->max_groups); i++)

@@ -54,7 +54,7 @@ void c2c_json__init(struct c2c_json *out);
 void c2c_json__nodes(struct json *json, const char *key, const struct u64_table *nodes);
 void c2c_json__counts(struct c2c_json *out, const char *key, const struct c2c_stats *stats);
 /* The members of the document, without its braces. */
-void c2c_json__layout(struct json *json, const struct c2c_layout *layout);
+int c2c_json__layout(struct json *json, const struct c2c_layout *layout);
 int c2c_json__report(struct c2c_json *out, struct c2c_report *report);
 
 /* Each prints a comma first. */

@@ -10,6 +10,7 @@
 #include "builtin/c2c/export.h"
 #include "builtin/c2c/text.h"
 #include "util/c2c/advice/layout.h"
+#include "util/c2c/edit/changes.h"
 #include "util/paragraph.h"
 
 #define INDENT		(2 * C2C_INDENT)
@@ -69,18 +70,6 @@ static void print_members(struct paragraph *p, const struct c2c_layout *layout,
 	print_gap(p, end, layout->type->size, "padding");
 }
 
-static void print_source(struct paragraph *p, const char *text)
-{
-	while (*text) {
-		int len = strcspn(text, "\n"), tab = *text == '\t';
-
-		if (len)
-			paragraph__addf(p, "%.*s", len - tab, text + tab);
-		paragraph__print(p, INDENT + tab * C2C_INDENT, C2C_INDENT);
-		text += len + !!text[len];
-	}
-}
-
 void c2c_explain__layout(struct paragraph *p, const struct c2c_layout *layout)
 {
 	const struct c2c_member **members = calloc(layout->nr_members, sizeof(*members));
@@ -103,27 +92,26 @@ void c2c_explain__layout(struct paragraph *p, const struct c2c_layout *layout)
 	paragraph__print(p, INDENT, 0);
 	print_members(p, layout, members);
 	free(members);
-
-	if (!layout->declaration)
-		return;
-
-	fputc('\n', p->fp ?: stdout);
-	paragraph__addf(p, "Proposed, %" PRIu64 " bytes:", layout->new_size);
-	paragraph__print(p, C2C_INDENT, 2);
-	print_source(p, layout->declaration);
 }
 
-void c2c_json__layout(struct json *json, const struct c2c_layout *layout)
+int c2c_json__layout(struct json *json, const struct c2c_layout *layout)
 {
-	if (!layout)
-		return json__null(json, "layout");
+	char *declaration = NULL;
+
+	if (!layout) {
+		json__null(json, "layout");
+		return 0;
+	}
+	if (layout->fix && c2c_fix__declaration(layout->fix, &declaration))
+		return -ENOMEM;
 
 	json__open(json, "layout", '{');
 	json__text(json, "type", layout->name);
 	json__u64(json, "size", layout->type->size);
 	json__u64(json, "instances", layout->nr_instances);
-	json__index(json, "proposed_size", layout->declaration ? (s64)layout->new_size : -1);
-	json__text(json, "declaration", layout->declaration);
+	json__index(json, "proposed_size", layout->fix ? (s64)layout->new_size : -1);
+	json__text(json, "declaration", declaration);
+	free(declaration);
 
 	json__open(json, "members", '[');
 	for (size_t i = 0; i < layout->nr_members; i++) {
@@ -134,8 +122,7 @@ void c2c_json__layout(struct json *json, const struct c2c_layout *layout)
 		json__text(json, "declaration", member->declaration);
 		json__u64(json, "offset", member->of->offset);
 		json__u64(json, "size", size_of(member));
-		json__index(json, "proposed_offset",
-			    layout->declaration ? (s64)member->new_offset : -1);
+		json__index(json, "proposed_offset", layout->fix ? (s64)member->new_offset : -1);
 		json__u64(json, "samples", member->samples);
 		json__u64(json, "readers", member->readers);
 		json__u64(json, "writers", member->writers);
@@ -144,4 +131,5 @@ void c2c_json__layout(struct json *json, const struct c2c_layout *layout)
 	}
 	json__close(json, ']');
 	json__close(json, '}');
+	return 0;
 }

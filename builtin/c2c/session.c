@@ -2,6 +2,8 @@
 #include <elf.h>
 #include <errno.h>
 #include <stdint.h>
+#include <sys/stat.h>
+#include <time.h>
 
 #include "builtin/c2c/display.h"
 #include "builtin/c2c/session.h"
@@ -138,6 +140,11 @@ int c2c_session__read(struct c2c_session *session)
 
 int c2c_session__find(struct c2c_session *session)
 {
+	struct stat st;
+
+	session->findings.fixes.sources.as_of =
+		!fstat(perf_data__fd(&session->rec.data), &st) && S_ISREG(st.st_mode) ? st.st_mtime :
+											 time(NULL);
 	return c2c_findings__find(&session->findings, &session->contention, &session->faults) ?:
 	       c2c_session__find_doubt(session);
 }

@@ -24,6 +24,7 @@ static const struct {
 	[C2C_FORMAT_JSON]	= { "json", c2c_report__print_json },
 	[C2C_FORMAT_CSV]	= { "csv",  c2c_report__print_csv },
 	[C2C_FORMAT_HTML]	= { "html", c2c_report__print_html },
+	[C2C_FORMAT_PATCH]	= { "patch", c2c_report__print_patch },
 };
 
 int c2c_parse_format(const struct option *opt, const char *arg, int unset)
@@ -86,6 +87,7 @@ struct c2c_report *c2c_report__new(const char *path, const struct c2c_request *r
 
 	session->log.keep_callers = with_groups;
 	session->names.sources.no_lines = view->no_source;
+	session->findings.fixes.sources.are_hidden = view->no_source || view->no_snippets;
 	if (c2c_session__read(session))
 		goto fail;
 

@@ -17,6 +17,7 @@ enum c2c_format {
 	C2C_FORMAT_JSON,
 	C2C_FORMAT_CSV,
 	C2C_FORMAT_HTML,
+	C2C_FORMAT_PATCH,
 	C2C_NR_FORMATS,
 };
 
@@ -47,7 +48,7 @@ int c2c_parse_group_by(const struct option *opt, const char *arg, int unset);
 	OPT_CALLBACK(0, "group-by", &(view)->by,					\
 		     "line|page|object|map|function|site|type",				\
 		     "what to rank", c2c_parse_group_by),				\
-	OPT_CALLBACK(0, "format", &(view)->format, "text|json|csv|html",		\
+	OPT_CALLBACK(0, "format", &(view)->format, "text|json|csv|html|patch",	\
 		     "output format", c2c_parse_format)
 
 /**
@@ -96,5 +97,6 @@ int c2c_report__print_other_findings(struct c2c_report *report);
 int c2c_report__print_json(struct c2c_report *report);
 int c2c_report__print_csv(struct c2c_report *report);
 int c2c_report__print_html(struct c2c_report *report);
+int c2c_report__print_patch(struct c2c_report *report);
 
 #endif /* __PERF_BUILTIN_C2C_VIEW_H */

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What pasting the proposed layout gains, beside the bound that perf gave: layout_gain.py PERF."""
+"""What --format patch gains, beside the bound that perf gave: layout_gain.py PERF [CASES]."""
 import resource
 import statistics
 import subprocess
@@ -7,30 +7,46 @@ import sys
 import tempfile
 from pathlib import Path
 
-import pasting
-import races
+import patching
 from harness import Perf
 
-RUNS, ROUNDS = 5, "150"
+RUNS = 3
 
 
-def cpu_time(path):
+def cpu_time(perf, command):
     before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
-    subprocess.run([path, ROUNDS], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(command, cwd=perf.home, check=True, stdout=subprocess.DEVNULL)
     return resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
 
 
-def main(program):
-    print("| Program | Verdict | Times as fast | CPU time saved | Bound |\n" + "| --- " * 5 + "|")
-    with tempfile.TemporaryDirectory() as home:
-        perf = Perf(Path(program).resolve(), Path(home))
-        for name in pasting.PROGRAMS:
-            slow = pasting.build(name, perf.home)
-            line = perf.report(perf.timer(*races.for_a_second(slow)))["groups"][0]
-            fast = pasting.build(name, perf.home, line["layout"]["declaration"])
-            ratio = statistics.median(cpu_time(slow) / cpu_time(fast) for _ in range(RUNS))
-            print(f"| `{name}` | {line['sharing']} | {ratio:.1f} | {100 - 100 / ratio:.0f}% "
-                  f"| {line['max_gain_percent']:.0f}% |", flush=True)
+def falsely_shared(report):
+    return sum(f["percent"] for f in report["findings"]
+               if f["kind"] in ("false_sharing", "mixed_sharing"))
+
+
+def measure(perf, case):
+    case.copy(perf.home)
+    warnings = case.build(perf.home)
+    recording = perf.timer(*case.run)
+    bound = falsely_shared(perf.report(recording))
+    if not patching.apply(perf, recording).stdout:
+        return f"{bound:.0f}% | no patch | | "
+
+    (perf.home / "program").rename(perf.home / "slow")
+    warnings = case.build(perf.home) - warnings
+    ratio = statistics.median(cpu_time(perf, ["./slow", *case.run[1:]]) / cpu_time(perf, case.run)
+                              for _ in range(RUNS))
+    left = falsely_shared(perf.report(perf.timer(*case.run)))
+    return f"{bound:.0f}% | {left:.0f}% | {warnings} | {ratio:.1f}"
+
+
+def main(program, cases=None):
+    print("| Program | False or mixed sharing | Left | New warnings | Times as fast |")
+    print("| --- " * 5 + "|")
+    for case in patching.extras(cases) if cases else patching.PROGRAMS + patching.RACES:
+        with tempfile.TemporaryDirectory() as home:
+            perf = Perf(Path(program).resolve(), Path(home))
+            print(f"| `{case.name}` | {measure(perf, case)} |", flush=True)
 
 
 if __name__ == "__main__":

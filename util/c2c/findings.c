@@ -36,8 +36,8 @@ static int find_sharing(struct c2c_findings *findings, struct c2c_contention *co
 		struct c2c_finding *finding;
 
 		finding = err ? NULL : id_pool__new(&findings->all, sizeof(*finding));
-		err = finding ? c2c_collision__finding(finding, &contention->model, collision) :
-				-ENOMEM;
+		err = finding ? c2c_collision__finding(finding, &contention->model, collision,
+						       &findings->fixes) : -ENOMEM;
 		collision->finding = finding;
 	}
 	return err;
@@ -125,6 +125,7 @@ void c2c_findings__exit(struct c2c_findings *findings)
 {
 	id_pool__exit(&findings->all, finding__release);
 	id_pool__exit(&findings->layouts, c2c_layout__release);
+	c2c_fixes__exit(&findings->fixes);
 	c2c_misses__exit(&findings->misses);
 	c2c_model__exit(&findings->objects);
 }

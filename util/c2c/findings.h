@@ -7,6 +7,7 @@
 #define __PERF_C2C_FINDINGS_H
 
 #include "c2c/advice/finding.h"
+#include "c2c/edit/plan.h"
 #include "c2c/listing.h"
 #include "c2c/misses/misses.h"
 
@@ -16,6 +17,7 @@
  * @err: what came of that
  * @all: of struct c2c_finding
  * @layouts: of struct c2c_layout, for the structs that are falsely shared
+ * @fixes: the edits that mend sharing
  * @misses: the streams of accesses that miss
  * @objects: those with the most remote loads
  */
@@ -24,6 +26,7 @@ struct c2c_findings {
 	int			err;
 	struct id_pool		all;
 	struct id_pool		layouts;
+	struct c2c_fixes	fixes;
 	struct c2c_misses	misses;
 	struct c2c_model	objects;
 };

@@ -5,7 +5,9 @@
 #include <string.h>
 #include <linux/kernel.h>
 
+#include "data/origin.h"
 #include "data/provider.h"
+#include "data/symbols.h"
 #include "mem/recording.h"
 
 static int find(struct data_names *names, void *by_id, const struct data_query *query,
@@ -40,7 +42,7 @@ static int find(struct data_names *names, void *by_id, const struct data_query *
 
 /* The innermost frame that is the user's and no wrapper, or else the first of the system's. */
 static const struct data_frame *find_site(struct data_object *object,
-					  const struct data_source **source)
+					  const struct data_source **source, const struct mem_site **site)
 {
 	const struct mem_allocation *allocation = object->allocation;
 	const struct data_frame *best = NULL;
@@ -57,6 +59,7 @@ static const struct data_frame *find_site(struct data_object *object,
 
 			best = frame;
 			*source = caller;
+			*site = allocation->frames[i];
 			if (!frame->is_system)
 				return best;
 		}
@@ -67,14 +70,36 @@ static const struct data_frame *find_site(struct data_object *object,
 const struct data_frame *data_object__allocated_in(struct data_object *object)
 {
 	const struct data_source *source;
+	const struct mem_site *site;
 
-	return find_site(object, &source);
+	return find_site(object, &source, &site);
+}
+
+bool data_object__allocation_origin(struct data_object *object, struct data_origin *origin)
+{
+	const struct data_source *source;
+	const struct mem_site *site;
+	const struct data_frame *frame = find_site(object, &source, &site);
+	struct data_code code;
+
+	if (!frame || !frame->path)
+		return false;
+
+	code = data_files__code(&object->names->files, site);
+	if (!code.image ||
+	    !data_dwarf__code_origin(data_image__dwarf(code.image), code.addr, origin))
+		return false;
+
+	origin->path = frame->path;
+	origin->line = frame->line;
+	return true;
 }
 
 const char *data_object__allocated_at(struct data_object *object)
 {
 	const struct data_source *source;
-	const struct data_frame *frame = find_site(object, &source);
+	const struct mem_site *site;
+	const struct data_frame *frame = find_site(object, &source, &site);
 
 	return frame ? frame->srcline ?: source->code : NULL;
 }

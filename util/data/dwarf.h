@@ -22,10 +22,14 @@ struct elf_image;
  * struct data_variable - What DWARF says of a symbol
  * @name: as in the source, without its scopes
  * @type: may be NULL
+ * @dwarf: that describes it
+ * @entry: where in that
  */
 struct data_variable {
 	const char		*name;
 	const struct data_type	*type;
+	struct data_dwarf	*dwarf;
+	void			*entry;
 };
 
 #ifdef HAVE_LIBDW_SUPPORT
@@ -41,12 +45,8 @@ bool data_dwarf__variable(struct data_dwarf *dwarf, u64 addr, struct data_variab
 bool data_dwarf__declared(struct data_dwarf *dwarf, const char *symbol,
 			  struct data_variable *variable);
 
-/* As the program's language has it, and to be freed: "char name[16]". */
+/* For a table of members, and to be freed: "char name[16]". It need not compile. */
 char *data_member__declaration(const struct data_type *type, const struct data_member *member);
-/* "struct" or "class". */
-const char *data_type__keyword(const struct data_type *type);
-/* Whether only a typedef gives it its name. */
-bool data_type__is_untagged(const struct data_type *type);
 #else
 static inline struct data_dwarf *data_dwarf__new(struct elf_image *image __maybe_unused,
 						 bool is_system __maybe_unused)
@@ -82,16 +82,6 @@ static inline char *data_member__declaration(const struct data_type *type __mayb
 					     const struct data_member *member __maybe_unused)
 {
 	return NULL;
-}
-
-static inline const char *data_type__keyword(const struct data_type *type __maybe_unused)
-{
-	return "struct";
-}
-
-static inline bool data_type__is_untagged(const struct data_type *type __maybe_unused)
-{
-	return false;
 }
 #endif
 

@@ -16,7 +16,9 @@
 #include "data/source.h"
 #include "id-pool.h"
 
+struct data_origin;
 struct data_provider;
+struct data_variable;
 struct dso;
 struct mem_allocation;
 struct mem_recording;
@@ -132,6 +134,11 @@ const char *data_object__identity(struct data_object *object);
 /* The user's code that allocated it, and that as "server.cpp:41" or "main+0x3c", or NULL. */
 const struct data_frame *data_object__allocated_in(struct data_object *object);
 const char *data_object__allocated_at(struct data_object *object);
+/* The same, with how it was compiled. The path of @origin is not to be freed. */
+bool data_object__allocation_origin(struct data_object *object, struct data_origin *origin);
+
+/* What DWARF says of an object that is a variable, or NULL. */
+const struct data_variable *data_object__variable(struct data_object *object);
 
 /* By the object alone, which only a variable can tell. */
 bool data_ref__typing(const struct data_ref *ref, struct data_typing *typing);

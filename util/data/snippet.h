@@ -1,9 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * The few lines of source around a frame's. The path comes from a program's DWARF, and what is
- * read may be sent on, so only a regular file with the suffix of a source file is read, and it is
- * quoted only if it fits what DWARF says of it.
- */
+/* The few lines of source around a frame's. They are quoted only if the file fits its DWARF. */
 #ifndef __PERF_DATA_SNIPPET_H
 #define __PERF_DATA_SNIPPET_H
 
@@ -11,6 +7,8 @@
 #include <time.h>
 #include <linux/compiler.h>
 #include <linux/types.h>
+
+#include "data/text.h"
 
 struct data_code;
 struct data_dwarf;
@@ -20,34 +18,6 @@ struct data_frame;
 #define DATA_SNIPPET_CONTEXT	2
 #define DATA_SNIPPET_LINES	(2 * DATA_SNIPPET_CONTEXT + 1)
 #define DATA_SNIPPET_WIDTH	160
-
-/* How a file compares with the one that was compiled. Only the first two are quoted. */
-enum data_fit {
-	DATA_FIT_SAME,		/* by its checksum */
-	DATA_FIT_UNCHECKED,	/* there is no checksum, and nothing speaks against it */
-	DATA_FIT_OTHER_SUM,
-	DATA_FIT_OTHER_CODE,
-	DATA_FIT_NEWER,
-	DATA_FIT_NO_FILE,
-	DATA_NR_FITS,
-};
-
-/**
- * struct data_text - A whole file
- * @bytes: with a NUL after them
- * @size: without that
- * @lines: where each starts in @bytes
- * @nr_lines: how many
- */
-struct data_text {
-	char		 *bytes;
-	size_t		  size;
-	const char	**lines;
-	size_t		  nr_lines;
-};
-
-/* The line of a @number from 1 on, or NULL. @len gets its length, without its end. */
-const char *data_text__line(const struct data_text *text, int number, size_t *len);
 
 /**
  * struct data_snippet - Some lines of a file

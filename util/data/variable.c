@@ -237,6 +237,13 @@ static const struct data_type *variable__type(struct data_object *object)
 	return variable->described.type;
 }
 
+const struct data_variable *data_object__variable(struct data_object *object)
+{
+	return object->kind == DATA_VARIABLE && object->provider == &data_variables &&
+	       variable__type(object) ? &container_of(object, struct variable, object)->described :
+					NULL;
+}
+
 static void variables__exit(void *state)
 {
 	struct variables *variables = state;

@@ -101,7 +101,7 @@ void c2c_page__add_layouts(struct c2c_page *page)
 		room -= layout->nr_members;
 		page->text.err = page->text.err ?: u64_table__add(&seen, ptr_key(layout), 1);
 		json__open(json, NULL, '{');
-		c2c_json__layout(json, layout);
+		page->text.err = page->text.err ?: c2c_json__layout(json, layout);
 		json__u64(json, "line_size", layout->line_size);
 		json__open(json, "groups", '[');
 		for (size_t j = i; j < min(model->ranking.nr, page->out.max_groups); j++) {

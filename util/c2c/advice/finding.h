@@ -9,14 +9,17 @@
 #include <stddef.h>
 #include <linux/types.h>
 
+#include "data/type.h"
 #include "paragraph.h"
 
 struct c2c_collision;
+struct c2c_fix;
 struct c2c_group;
 struct c2c_miss;
 
 #define C2C_MAX_FIELDS		16
 #define C2C_MAX_REMEDIES	12
+#define C2C_MAX_FIXES		16
 
 /**
  * struct c2c_remedy - One change to make
@@ -42,6 +45,9 @@ struct c2c_remedy {
  * @remedies: the best first
  * @nr_remedies: how many there are
  * @advice: all of those as one text
+ * @fixes: the edits to the source that make a remedy
+ * @nr_fixes: how many there are
+ * @unmended: what those leave on one line, in words, or empty
  * @gain: what a fix can save, in words, or empty
  * @max_gain: that as a percentage, or negative
  * @stride: of a loop that misses, in bytes, or 0
@@ -63,6 +69,9 @@ struct c2c_finding {
 	struct c2c_remedy		 remedies[C2C_MAX_REMEDIES];
 	size_t				 nr_remedies;
 	struct paragraph		 advice;
+	struct c2c_fix			*fixes[C2C_MAX_FIXES];
+	size_t				 nr_fixes;
+	struct paragraph		 unmended;
 	struct paragraph		 gain;
 	double				 max_gain;
 	u64				 stride;
@@ -77,6 +86,9 @@ struct paragraph *c2c_finding__remedy(struct c2c_finding *finding, const char *k
 /* To be called once all has been added. Returns -ENOMEM if some of it was lost. */
 int c2c_finding__complete(struct c2c_finding *finding);
 void c2c_finding__exit(struct c2c_finding *finding);
+
+/* What to look at before the members of a struct are put in another order. */
+const char *c2c_order_check(enum data_language language);
 
 /* NULL for a part that is empty. */
 static inline const char *c2c_finding__text(const struct paragraph *part)

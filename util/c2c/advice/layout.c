@@ -16,8 +16,12 @@
 
 static bool can_be_laid_out(const struct data_type *type)
 {
-	return type->shape == DATA_STRUCT && type->is_user && !type->is_irregular && type->size &&
-	       type->nr_members && type->nr_members <= C2C_MAX_MEMBERS &&
+	/* Go does not say whose a struct without a name is, but the user's source can. */
+	bool is_user = type->is_user ||
+		       (type->language == DATA_GO && strstarts(type->name ?: "", "struct { main."));
+
+	return type->shape == DATA_STRUCT && is_user && !type->is_irregular && !type->is_closure &&
+	       type->size && type->nr_members && type->nr_members <= C2C_MAX_MEMBERS &&
 	       type->language != DATA_FORTRAN && type->size < INT_MAX;
 }
 
@@ -39,6 +43,63 @@ static int member_of(const struct c2c_item *item, const struct data_type *type, 
 	return field.steps[0].member ? field.steps[0].member - type->members : -1;
 }
 
+/* Whether two items of one member are in different elements, of an array that could be padded. */
+static bool are_elements(const struct c2c_item *a, const struct c2c_item *b,
+			 const struct data_type *type, s64 instance)
+{
+	int index = member_of(a, type, instance);
+	const struct data_member *member = index < 0 ? NULL : &type->members[index];
+	const struct data_type *element = member ? member->type->element : NULL;
+	s64 start;
+
+	if (!element || !element->size || element->element || element->is_user ||
+	    type->language > DATA_CXX || member->size / element->size > C2C_FEW_ELEMENTS ||
+	    index != member_of(b, type, instance))
+		return false;
+
+	start = instance + member->offset;
+	return (c2c_item__access(a)->offset - start) / element->size !=
+	       (c2c_item__access(b)->offset - start) / element->size;
+}
+
+/* A count of references, or another allocation, lies outside of an instance that has whole lines. */
+static bool is_neighbour(const struct c2c_item *item, const struct c2c_item *of_instance,
+			 const struct data_type *type, s64 instance)
+{
+	const struct c2c_access *access = c2c_item__access(item);
+
+	return (access->offset < instance || access->offset >= instance + (s64)type->size) &&
+	       (item->role == DATA_REFCOUNT ||
+		(access->data.object->allocation &&
+		 access->data.object != c2c_item__access(of_instance)->data.object));
+}
+
+bool c2c_layout__parts(const struct c2c_layout *layout, const struct c2c_item *a,
+		       const struct c2c_item *b)
+{
+	const struct data_type *type = layout->type;
+	s64 of_a = instance_of(a, type), of_b = instance_of(b, type);
+	bool has_own_lines = type->language != DATA_GO || layout->pads_end;
+	int left, right;
+
+	if (of_a == INT64_MIN)
+		return of_b != INT64_MIN && c2c_layout__parts(layout, b, a);
+	if (of_b == INT64_MIN)
+		return layout->new_size && type->language != DATA_GO &&
+		       is_neighbour(b, a, type, of_a);
+	if (of_a != of_b)
+		return has_own_lines && (layout->new_size || c2c_item__access(a)->data.object ==
+							     c2c_item__access(b)->data.object);
+
+	left = member_of(a, type, of_a);
+	right = member_of(b, type, of_a);
+	if (left < 0 || right < 0)
+		return false;
+	if (left == right)
+		return layout->members[left].change == C2C_PAD_ELEMENTS && are_elements(a, b, type, of_a);
+	return c2c_layout__are_apart(layout, &layout->members[left], &layout->members[right]);
+}
+
 /* How many samples it would help to lay @type out anew. */
 static u64 worth_of(const struct c2c_contest *contest, const struct data_type *type,
 		    bool *instances_collide)
@@ -56,12 +117,12 @@ static u64 worth_of(const struct c2c_contest *contest, const struct data_type *t
 				continue;
 
 			of_other = instance_of(other, type);
-			if (of_other == INT64_MIN)
+			if (of_other == INT64_MIN && !is_neighbour(other, item, type, instance))
 				continue;
 
 			*instances_collide |= of_other != instance;
-			helps |= of_other != instance || member_of(item, type, instance) !=
-								 member_of(other, type, instance);
+			helps |= of_other != instance || are_elements(item, other, type, instance) ||
+				 member_of(item, type, instance) != member_of(other, type, instance);
 		}
 		samples += helps ? item->samples : 0;
 	}
@@ -80,6 +141,7 @@ static const struct data_type *culprit_of(const struct c2c_contest *contest,
 
 	c2c_contest__for_each_item(contest, item) {
 		if (item->part >= 0 && c2c_item__access(item)->typing.type &&
+		    (item->role != DATA_REFCOUNT || data_typing__is_users(&c2c_item__access(item)->typing)) &&
 		    (!top || item->samples > top->samples))
 			top = item;
 	}
@@ -129,7 +191,6 @@ static struct c2c_layout *findnew_layout(struct id_pool *layouts, const struct d
 			.declaration = data_member__declaration(type, &type->members[i]) ?:
 					       strdup("?"),
 			.conflicts = calloc(type->nr_members, sizeof(bool)),
-			.group = -1,
 		};
 	}
 	return layout;
@@ -151,6 +212,28 @@ static bool needs_allocator(struct data_object *object, u64 line_size)
 	return object->kind != DATA_FILE && !strstarts(data_object__name(object) ?: "", "[stack");
 }
 
+static void add_holder(struct c2c_layout *layout, const struct c2c_access *access, s64 instance)
+{
+	struct data_object *object = access->data.object;
+	const struct data_type *outer = data_typing__main_type(&access->typing);
+
+	if (!layout->name[0])
+		set_name(layout, &access->typing);
+
+	layout->is_misaligned |= instance % (s64)layout->line_size != 0;
+	layout->on_heap |= !access->typing.variable;
+	layout->needs_allocator |= !access->typing.variable &&
+				   needs_allocator(object, layout->line_size);
+	layout->needs_own_alignment |= !data_object__variable(object) ||
+				       layout->type->language > DATA_CXX ||
+				       (access->data.offset - access->offset + instance) % layout->line_size;
+	layout->is_shared |= object->kind == DATA_FILE && !access->data.program;
+	layout->in_kernel |= access->site->function->level == 'k';
+	layout->allocated_in = layout->allocated_in ?: data_object__allocated_in(object);
+	if (outer && outer->is_user && outer != layout->type)
+		layout->held_by = outer->name;
+}
+
 static void add_line(struct c2c_layout *layout, const struct c2c_line *line)
 {
 	const struct c2c_group *group = line->group;
@@ -160,20 +243,20 @@ static void add_line(struct c2c_layout *layout, const struct c2c_line *line)
 	layout->line_size = group->extent.size;
 
 	c2c_contest__for_each_item(&line->contest, item) {
-		const struct c2c_access *access = c2c_item__access(item);
 		s64 instance = item->part < 0 ? INT64_MIN : instance_of(item, layout->type);
 
 		if (instance == INT64_MIN)
 			continue;
 
-		if (!layout->name[0])
-			set_name(layout, &access->typing);
-
-		layout->is_misaligned |= instance % (s64)group->extent.size != 0;
-		layout->on_heap |= !access->typing.variable;
-		layout->needs_allocator |= !access->typing.variable &&
-					   needs_allocator(access->data.object, layout->line_size);
-		layout->in_kernel |= access->site->function->level == 'k';
+		add_holder(layout, c2c_item__access(item), instance);
+		c2c_contest__for_each_item(&line->contest, other) {
+			if (other->part >= 0 && other->part != item->part &&
+			    item->kind == C2C_ITEM_PRIVATE &&
+			    instance_of(other, layout->type) == instance &&
+			    are_elements(item, other, layout->type, instance))
+				layout->members[member_of(item, layout->type, instance)].change =
+					C2C_PAD_ELEMENTS;
+		}
 	}
 }
 
@@ -190,7 +273,7 @@ static void add_collision(struct id_pool *layouts, struct c2c_collision *collisi
 
 	type = culprit_of(&collision->lines->contest, &instances_collide);
 	collision->layout = type ? findnew_layout(layouts, type) : NULL;
-	if (!collision->layout)
+	if (!collision->layout || !collision->layout->members)
 		return;
 
 	collision->layout->instances_collide |= instances_collide;
@@ -217,7 +300,7 @@ int c2c_layouts__find(struct id_pool *layouts, struct c2c_contention *contention
 
 	err = layouts->nr ? c2c_layouts__survey(layouts, contention) : 0;
 	id_pool__for_each(layouts, layout)
-		err = err ?: c2c_layout__arrange(layout) ?: c2c_layout__declare(layout);
+		err = err ?: c2c_layout__arrange(layout) ;
 	return err;
 }
 
@@ -231,5 +314,9 @@ void c2c_layout__release(void *item)
 	}
 	free(layout->members);
 	free(layout->order);
-	free(layout->declaration);
+	if (layout->other) {
+		free(layout->other->members);
+		free(layout->other->order);
+	}
+	free(layout->other);
 }

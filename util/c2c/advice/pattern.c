@@ -492,7 +492,7 @@ static void tell_layout(const struct case_file *c)
 	const struct c2c_layout *layout = c->collision->layout;
 	struct paragraph *p;
 
-	if (!layout || !(layout->is_fine ? layout->is_misaligned : !!layout->declaration))
+	if (!layout || !c->finding->nr_fixes || !(layout->is_fine || layout->fix))
 		return;
 
 	p = remedy(c, layout->is_fine ? "align_start" : "new_layout");
@@ -512,6 +512,24 @@ static void tell_layout(const struct case_file *c)
 		paragraph__addf(p, " malloc does not honour alignas(%u): use aligned_alloc%s.",
 				c->line_size,
 				layout->type->language == DATA_CXX ? ", or new from C++17 on" : "");
+}
+
+static void tell_other_order(const struct case_file *c)
+{
+	const struct c2c_layout *layout = c->collision->layout;
+	const struct c2c_layout *other = layout && layout->fix ? layout->other : NULL;
+	struct paragraph *p;
+
+	if (!other || !other->new_size)
+		return;
+
+	p = remedy(c, "reorder_fields");
+	paragraph__addf(p, "It would need only %" PRIu64 " bytes with its members in this order:",
+			other->new_size);
+	for (size_t i = 0; i < other->nr_members; i++)
+		paragraph__addf(p, "%s %s", !i ? "" : other->order[i]->change ? "; on a new line" : ",",
+				other->order[i]->of->name ?: other->order[i]->declaration);
+	paragraph__addf(p, ". %s", c2c_order_check(layout->type->language));
 }
 
 /* Under --double-cl, a line is two. */
@@ -538,7 +556,8 @@ void c2c_patterns__describe(struct c2c_finding *finding, struct c2c_model *model
 {
 	static void (* const patterns[])(const struct case_file *c) = {
 		tell_ring, tell_shape, tell_readers, tell_bystander, tell_contention,
-		tell_neighbours, tell_java, tell_layout, tell_fewer_writes, tell_pair,
+		tell_neighbours, tell_java, tell_layout, tell_other_order, tell_fewer_writes,
+		tell_pair,
 	};
 	const struct c2c_collision *collision = finding->collision;
 	struct case_file c = {

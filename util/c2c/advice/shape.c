@@ -2,9 +2,6 @@
 #include "c2c/advice/phrase.h"
 #include "c2c/advice/shape.h"
 
-/* Padding each element makes no more lines than this of a small array, and so costs little. */
-#define FEW_ELEMENTS 64
-
 size_t c2c_collision__writers(const struct c2c_collision *collision)
 {
 	struct u64_table tids = { .nr = 0 };
@@ -73,8 +70,8 @@ enum c2c_shape c2c_collision__shape(const struct c2c_collision *collision)
 		return has_rivals ? C2C_OWN_FIELDS : C2C_UNDIVIDED;
 	if (has_slices)
 		return C2C_OWN_SLICES;
-	return count_private(collision) > max_t(size_t, FEW_ELEMENTS / 2,
+	return count_private(collision) > max_t(size_t, C2C_FEW_ELEMENTS / 2,
 						2 * c2c_collision__writers(collision)) &&
-	       (collision->is_everywhere || count_private(collision) > FEW_ELEMENTS) ?
+	       (collision->is_everywhere || count_private(collision) > C2C_FEW_ELEMENTS) ?
 	       C2C_INTERLEAVED : C2C_OWN_ELEMENTS;
 }

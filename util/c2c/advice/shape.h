@@ -8,6 +8,9 @@
 
 #include "c2c/sharing/cost.h"
 
+/* Padding each element makes no more lines than this of a small array, and so costs little. */
+#define C2C_FEW_ELEMENTS 64
+
 enum c2c_shape {
 	C2C_UNDIVIDED,		/* no two threads each write data of their own */
 	C2C_OWN_ALLOCATIONS,

@@ -7,6 +7,7 @@
 
 #include "c2c/advice/pattern.h"
 #include "c2c/advice/sharing.h"
+#include "c2c/edit/plan.h"
 
 /* Of the whole recording, in percent. Two runs of a program differ by more. */
 #define NEGLIGIBLE 1
@@ -212,7 +213,7 @@ static const struct data_source *culprit_of(struct c2c_model *model, const struc
 }
 
 int c2c_collision__finding(struct c2c_finding *finding, struct c2c_model *model,
-			   const struct c2c_collision *collision)
+			   const struct c2c_collision *collision, struct c2c_fixes *fixes)
 {
 	const struct c2c_line *line = collision->lines;
 	const struct data_source *source = culprit_of(model, line);
@@ -232,6 +233,7 @@ int c2c_collision__finding(struct c2c_finding *finding, struct c2c_model *model,
 	c2c_contest__for_each_item(collision->contest, item)
 		err = err ?: item->part < 0 ? 0 : add_field(finding, item, line->is_alone);
 
+	err = err ?: fixes ? c2c_fixes__plan(fixes, finding) : 0;
 	c2c_patterns__describe(finding, model);
 	if (line->subject->has_guesses)
 		paragraph__addf(&finding->cause,
@@ -267,7 +269,7 @@ int c2c_line__finding(struct c2c_finding *finding, struct c2c_model *model,
 	if (line->collision && line->collision->finding)
 		return describe_part(finding, model, line);
 	if (line->collision)
-		return c2c_collision__finding(finding, model, line->collision);
+		return c2c_collision__finding(finding, model, line->collision, NULL);
 
 	*finding = (struct c2c_finding) {
 		.title		= verdicts[line->sharing].title,

@@ -6,9 +6,14 @@
 #include "c2c/advice/finding.h"
 #include "c2c/sharing/cost.h"
 
-/* These two return 0 or -ENOMEM, and the finding is for c2c_finding__exit() either way. */
+struct c2c_fixes;
+
+/*
+ * These two return 0 or -ENOMEM, and the finding is for c2c_finding__exit() either way. Without
+ * @fixes it gets no edits.
+ */
 int c2c_collision__finding(struct c2c_finding *finding, struct c2c_model *model,
-			   const struct c2c_collision *collision);
+			   const struct c2c_collision *collision, struct c2c_fixes *fixes);
 /* That of the line's collision, if it has one. */
 int c2c_line__finding(struct c2c_finding *finding, struct c2c_model *model,
 		      const struct c2c_line *line);

@@ -142,7 +142,7 @@ enum c2c_pattern c2c_stream__pattern(const struct c2c_stream *stream,
 	enum c2c_pattern pattern;
 
 	if (by_time && has_few_lines(stream, element, streams, topology))
-		return C2C_NO_MISSES;
+		return stream->trail.is_thin ? C2C_LACKS_ADDRESSES : C2C_NO_MISSES;
 
 	/* A dense loop would go to memory only for the first element of each line. */
 	if (loop->origin == MEM_FROM_COUNTER && !loop->stride)

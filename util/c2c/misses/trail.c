@@ -128,6 +128,7 @@ static void count_lines(struct c2c_trail *trail, bool by_time)
 		doubles = 0;
 	trail->nr_lines = doubles < 1 ? ~0ULL : nr + (u64)(counts[1] * counts[1] / (2 * doubles));
 	trail->cold_part = (counts[1] + 2. * counts[2]) / trail->nr_places;
+	trail->is_thin = counts[1] > 8 * counts[2];
 	trail->nr_places = nr;
 }
 

@@ -38,6 +38,7 @@
  * @footprint: the bytes over which the places are spread, without the gaps between objects
  * @working_set: the part of those that is in use at one time
  * @nr_lines: an upper bound on how many lines there are, or ~0ULL
+ * @is_thin: so few lines are sampled twice that an uneven use of them would not show
  * @cold_part: the part of the addresses whose lines are not sampled again and again
  */
 struct c2c_trail {
@@ -62,6 +63,7 @@ struct c2c_trail {
 	u64			 footprint;
 	u64			 working_set;
 	u64			 nr_lines;
+	bool			 is_thin;
 	double			 cold_part;
 
 	/* private: */

@@ -106,6 +106,8 @@ static void advise_grouping(const struct words *w)
 {
 	struct paragraph *fix = c2c_finding__remedy(w->finding, "group_fields");
 	u64 lines = DIV_ROUND_UP(w->element->used_bytes, w->line_size);
+	const struct data_type *type = w->element->type;
+	const struct data_member *last = type ? &type->members[type->nr_members - 1] : NULL;
 
 	paragraph__addf(fix, "Declare ");
 	if (w->finding->nr_fields)
@@ -115,7 +117,12 @@ static void advise_grouping(const struct words *w)
 	paragraph__addf(fix, " next to each other. Their %" PRIu64 " bytes then fit on ",
 			w->element->used_bytes);
 	paragraph__addf(fix, lines > 1 ? "%" PRIu64 " lines" : "one line", lines);
-	paragraph__addf(fix, ". Check any code or file format that depends on the order of the members.");
+	paragraph__addf(fix, ".");
+	if (type && type->members->type->shape == DATA_STRUCT)
+		paragraph__addf(fix, " Keep %s first.", type->members->name ?: "the base class");
+	if (last && last->type->element && last->name)
+		paragraph__addf(fix, " Keep %s last, if it may be allocated longer.", last->name);
+	paragraph__addf(fix, " %s", c2c_order_check(type ? type->language : DATA_C));
 }
 
 static bool has_huge_pages(const struct c2c_trail *trail)

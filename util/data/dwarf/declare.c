@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Spells a member out as its source might, with the typedefs and qualifiers that it has. */
+/* Spells a member out for a table of a struct's layout. The text is not meant to be compiled. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,11 +39,10 @@ static void add_type_of(struct declarator *d, Dwarf_Die *die)
 		paragraph__addf(&d->left, "void ");
 }
 
-/* Adds the whole declaration of a member or parameter to @to. */
-static void add_declaration(struct declarator *outer, struct paragraph *to, Dwarf_Die *die,
-			    const char *name)
+static void add_declaration(struct paragraph *to, Dwarf_Die *die, enum data_language language)
 {
-	struct declarator d = { .language = outer->language, .steps = outer->steps };
+	struct declarator d = { .language = language };
+	const char *name = dwarf_diename(die) ?: "";
 	Dwarf_Word bits;
 	size_t len;
 
@@ -54,47 +53,14 @@ static void add_declaration(struct declarator *outer, struct paragraph *to, Dwar
 			text_of(&d.left), name, text_of(&d.right));
 	if (die_get_number(die, DW_AT_bit_size, &bits))
 		paragraph__addf(to, " : %" PRIu64, bits);
-
-	outer->steps = d.steps;
 	to->err = to->err ?: paragraph__exit(&d.left) | paragraph__exit(&d.right);
 }
 
-static void add_qualified_name(struct declarator *d, Dwarf_Die *type)
+static void add_named(struct declarator *d, Dwarf_Die *type, const char *keyword)
 {
-	Dwarf_Die *scopes = NULL;
-	int nr = d->language == DATA_CXX ? dwarf_getscopes_die(type, &scopes) : 0, outermost = 1;
-
-	while (outermost < nr - 1 && dwarf_tag(&scopes[outermost]) != DW_TAG_subprogram)
-		outermost++;
-	for (int i = outermost - 1; i > 0; i--) {
-		if (dwarf_diename(&scopes[i]))
-			paragraph__addf(&d->left, "%s::", dwarf_diename(&scopes[i]));
-	}
-	paragraph__addf(&d->left, "%s ", die_name(type));
-	free(scopes);
-}
-
-static void add_tagged(struct declarator *d, Dwarf_Die *type, const char *keyword)
-{
-	Dwarf_Attribute attr;
-	Dwarf_Sword value;
-	Dwarf_Die die;
-
-	if (d->language != DATA_CXX || !dwarf_diename(type))
+	if (keyword && (d->language != DATA_CXX || !dwarf_diename(type)))
 		paragraph__addf(&d->left, "%s ", keyword);
-	if (dwarf_diename(type))
-		return add_qualified_name(d, type);
-
-	paragraph__addf(&d->left, "{ ");
-	for (int end = dwarf_child(type, &die); !end; end = dwarf_siblingof(&die, &die)) {
-		if (dwarf_tag(&die) == DW_TAG_member) {
-			add_declaration(d, &d->left, &die, dwarf_diename(&die) ?: "");
-			paragraph__addf(&d->left, "; ");
-		} else if (!dwarf_formsdata(dwarf_attr(&die, DW_AT_const_value, &attr), &value)) {
-			paragraph__addf(&d->left, "%s = %" PRId64 ", ", die_name(&die), value);
-		}
-	}
-	paragraph__addf(&d->left, "} ");
+	paragraph__addf(&d->left, "%s ", dwarf_diename(type) ?: "{...}");
 }
 
 static void add_pointer(struct declarator *d, Dwarf_Die *type, const char *sign)
@@ -121,31 +87,24 @@ static void add_qualifier(struct declarator *d, Dwarf_Die *type, const char *wor
 		paragraph__addf(&d->left, "%s ", word);
 }
 
-/* The bounds of an array, or the parameters of a function. */
-static void add_suffix(struct declarator *d, Dwarf_Die *type)
+static void add_bounds(struct declarator *d, Dwarf_Die *type, const char *word __maybe_unused)
 {
-	bool is_array = dwarf_tag(type) == DW_TAG_array_type;
-	const char *sep = "(";
 	Dwarf_Word count;
 	Dwarf_Die die;
 
-	for (int end = dwarf_child(type, &die); !end;
-	     end = dwarf_siblingof(&die, &die), sep = ", ") {
-		if (!is_array)
-			paragraph__addf(&d->right, "%s", sep);
-
-		if (dwarf_tag(&die) == DW_TAG_formal_parameter)
-			add_declaration(d, &d->right, &die, "");
-		else if (!is_array)
-			paragraph__addf(&d->right, "...");
-		else if (die_get_number(&die, DW_AT_count, &count) ||
-			 (die_get_number(&die, DW_AT_upper_bound, &count) && ++count))
+	for (int end = dwarf_child(type, &die); !end; end = dwarf_siblingof(&die, &die)) {
+		if (die_get_number(&die, DW_AT_count, &count) ||
+		    (die_get_number(&die, DW_AT_upper_bound, &count) && ++count))
 			paragraph__addf(&d->right, "[%" PRIu64 "]", count);
 		else
 			paragraph__addf(&d->right, "[]");
 	}
-	if (!is_array)
-		paragraph__addf(&d->right, "%s)", *sep == '(' ? "(void" : "");
+	add_type_of(d, type);
+}
+
+static void add_suffix(struct declarator *d, Dwarf_Die *type, const char *suffix)
+{
+	paragraph__addf(&d->right, "%s", suffix);
 	add_type_of(d, type);
 }
 
@@ -156,13 +115,16 @@ static void add_type(struct declarator *d, Dwarf_Die *type)
 		void		(*add)(struct declarator *d, Dwarf_Die *type, const char *word);
 		const char	*word;
 	} forms[] = {
-		{ DW_TAG_structure_type,	add_tagged,	"struct" },
-		{ DW_TAG_class_type,		add_tagged,	"class" },
-		{ DW_TAG_union_type,		add_tagged,	"union" },
-		{ DW_TAG_enumeration_type,	add_tagged,	"enum" },
+		{ DW_TAG_structure_type,	add_named,	"struct" },
+		{ DW_TAG_class_type,		add_named,	"class" },
+		{ DW_TAG_union_type,		add_named,	"union" },
+		{ DW_TAG_enumeration_type,	add_named,	"enum" },
 		{ DW_TAG_pointer_type,		add_pointer,	"*" },
 		{ DW_TAG_reference_type,	add_pointer,	"&" },
 		{ DW_TAG_rvalue_reference_type,	add_pointer,	"&&" },
+		{ DW_TAG_ptr_to_member_type,	add_pointer,	"::*" },
+		{ DW_TAG_array_type,		add_bounds,	NULL },
+		{ DW_TAG_subroutine_type,	add_suffix,	"(...)" },
 		{ DW_TAG_const_type,		add_qualifier,	"const" },
 		{ DW_TAG_volatile_type,		add_qualifier,	"volatile" },
 		{ DW_TAG_restrict_type,		add_qualifier,	"__restrict" },
@@ -177,11 +139,7 @@ static void add_type(struct declarator *d, Dwarf_Die *type)
 		if (forms[i].tag == tag)
 			return forms[i].add(d, type, forms[i].word);
 	}
-
-	if (tag == DW_TAG_array_type || tag == DW_TAG_subroutine_type)
-		add_suffix(d, type);
-	else
-		add_qualified_name(d, type);
+	add_named(d, type, NULL);
 }
 
 /* "[]sync/atomic.Int64" is "[]atomic.Int64" in the source, and "main.T" is "T". */
@@ -219,7 +177,6 @@ static void add_whole_name(struct paragraph *p, const struct data_type *type, Dw
 
 char *data_member__declaration(const struct data_type *type, const struct data_member *member)
 {
-	struct declarator d = { .language = type->language };
 	struct paragraph p = { .err = 0 };
 	Dwarf_Die die;
 	char *text;
@@ -227,17 +184,8 @@ char *data_member__declaration(const struct data_type *type, const struct data_m
 	if (!data_type__die(type, member->entry, &die))
 		return NULL;
 
-	if (member->is_base) {
-		Dwarf_Word access = *data_type__keyword(type) == 'c' ? DW_ACCESS_private :
-								       DW_ACCESS_public;
-
-		die_get_number(&die, DW_AT_accessibility, &access);
-		paragraph__addf(&p, "%s ", access == DW_ACCESS_public ? "public" :
-				access == DW_ACCESS_protected ? "protected" : "private");
-	}
-
 	if (type->language == DATA_C || type->language == DATA_CXX) {
-		add_declaration(&d, &p, &die, dwarf_diename(&die) ?: "");
+		add_declaration(&p, &die, type->language);
 	} else {
 		paragraph__addf(&p, "%s%s ", die_name(&die),
 				type->language == DATA_RUST ? ":" : "");
@@ -247,22 +195,6 @@ char *data_member__declaration(const struct data_type *type, const struct data_m
 	text = p.err ? NULL : strdup(text_of(&p));
 	paragraph__exit(&p);
 
-	/* A declaration is one line of a proposal, whatever bytes its names have. */
+	/* A declaration is one line of a table, whatever bytes its names have. */
 	return text ? strreplace_cntrl(text) : NULL;
-}
-
-const char *data_type__keyword(const struct data_type *type)
-{
-	Dwarf_Die die;
-
-	data_type__die(type, NULL, &die);
-	return dwarf_tag(&die) == DW_TAG_class_type ? "class" : "struct";
-}
-
-bool data_type__is_untagged(const struct data_type *type)
-{
-	Dwarf_Die die;
-
-	data_type__die(type, NULL, &die);
-	return !dwarf_diename(&die);
 }

@@ -229,11 +229,34 @@ bool data_dwarf__unit_at(struct data_dwarf *dwarf, u64 addr, Dwarf_Die *die)
 	return true;
 }
 
+/* dwz moves what units share to a partial one, which keeps only the line table of the first. */
+bool die_get_unit(Dwarf_Die *die, Dwarf_Die *unit)
+{
+	Dwarf_Word lines, other;
+	Dwarf_CU *cu = NULL;
+	Dwarf_Die whole;
+
+	if (!dwarf_diecu(die, unit, NULL, NULL))
+		return false;
+	if (dwarf_tag(unit) != DW_TAG_partial_unit || dwarf_hasattr(unit, DW_AT_language) ||
+	    !die_get_number(unit, DW_AT_stmt_list, &lines))
+		return true;
+
+	while (!dwarf_get_units(dwarf_cu_getdwarf(unit->cu), cu, &cu, NULL, NULL, &whole, NULL)) {
+		if (whole.addr && dwarf_tag(&whole) == DW_TAG_compile_unit &&
+		    die_get_number(&whole, DW_AT_stmt_list, &other) && other == lines) {
+			*unit = whole;
+			break;
+		}
+	}
+	return true;
+}
+
 enum data_language die_get_language(Dwarf_Die *die)
 {
 	Dwarf_Die unit;
 
-	switch (dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : 0) {
+	switch (die_get_unit(die, &unit) ? dwarf_srclang(&unit) : 0) {
 	case DW_LANG_C_plus_plus:
 	case DW_LANG_C_plus_plus_03:
 	case DW_LANG_C_plus_plus_11:

@@ -82,8 +82,9 @@ static bool rows_fit(struct trial *trial)
 	Dwarf_Lines *rows;
 	size_t nr;
 
+	/* The rows of a split unit are its skeleton's, and a unit with only types may have none. */
 	if (dwarf_getsrclines(&trial->unit, &rows, &nr))
-		return false;
+		return dwarf_tag(&trial->unit) != DW_TAG_compile_unit;
 
 	for (size_t i = 0; i < nr; i++) {
 		Dwarf_Line *row = dwarf_onesrcline(rows, i);
@@ -146,17 +147,23 @@ static bool names_fit(struct trial *trial)
 	return trial->has_name || !trial->has_function;
 }
 
-enum data_fit data_dwarf__fit(struct data_dwarf *dwarf, u64 addr, const char *path,
-			      const struct data_text *text)
+enum data_fit data_dwarf__fit_unit(struct data_dwarf *dwarf, Dwarf_Die *unit, const char *path,
+				   const struct data_text *text)
 {
-	struct trial trial = { text, path, .last_file = NULL };
-	enum data_fit fit;
+	struct trial trial = { text, path, *unit, .last_file = NULL };
+	enum data_fit fit = by_checksum(&trial, dwarf);
 
-	if (!dwarf || !data_dwarf__unit_at(dwarf, addr, &trial.unit))
-		return DATA_FIT_OTHER_CODE;
-
-	fit = by_checksum(&trial, dwarf);
 	if (fit == DATA_FIT_UNCHECKED && !(rows_fit(&trial) && names_fit(&trial)))
 		return DATA_FIT_OTHER_CODE;
 	return fit;
+}
+
+enum data_fit data_dwarf__fit(struct data_dwarf *dwarf, u64 addr, const char *path,
+			      const struct data_text *text)
+{
+	Dwarf_Die unit;
+
+	if (!dwarf || !data_dwarf__unit_at(dwarf, addr, &unit))
+		return DATA_FIT_OTHER_CODE;
+	return data_dwarf__fit_unit(dwarf, &unit, path, text);
 }

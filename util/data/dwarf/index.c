@@ -211,6 +211,8 @@ static bool find_variable(struct data_dwarf *dwarf, const struct u64_table *tabl
 		return false;
 
 	variable->name = dwarf_diename(&die);
+	variable->dwarf = dwarf;
+	variable->entry = die.addr;
 	variable->type = dwarf_tag(&die) == DW_TAG_common_block ?
 			 data_dwarf__common_block(dwarf, &die) : data_dwarf__type_of(dwarf, &die);
 	return true;

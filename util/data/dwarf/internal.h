@@ -7,6 +7,7 @@
 #include <elfutils/libdw.h>
 
 #include "data/dwarf.h"
+#include "data/text.h"
 #include "data/type.h"
 #include "id-pool.h"
 #include "u64-table.h"
@@ -78,6 +79,8 @@ static inline bool die_get_number(Dwarf_Die *die, unsigned int name, Dwarf_Word 
 bool data_dwarf__next_unit(struct data_dwarf *dwarf, Dwarf_CU **unit, Dwarf_Die *die);
 /* The unit with the code at @addr. */
 bool data_dwarf__unit_at(struct data_dwarf *dwarf, u64 addr, Dwarf_Die *die);
+/* The unit that it was compiled in. */
+bool die_get_unit(Dwarf_Die *die, Dwarf_Die *unit);
 enum data_language die_get_language(Dwarf_Die *die);
 /* The file that DW_AT_decl_file or DW_AT_call_file names, or NULL. */
 const char *die_get_file(Dwarf_Die *die, unsigned int name);
@@ -90,6 +93,10 @@ char *die_get_full_path(Dwarf_Die *unit, const char *file);
 /* The sum that the line table of @unit has for its file number @file. @unit is not a split one. */
 bool data_dwarf__checksum(struct data_dwarf *dwarf, Dwarf_Die *unit, size_t file,
 			  char hex[DATA_MD5_HEX_SIZE]);
+
+/* Compares @text with the file @path of @unit. */
+enum data_fit data_dwarf__fit_unit(struct data_dwarf *dwarf, Dwarf_Die *unit, const char *path,
+				   const struct data_text *text);
 
 /* Like dwarf_attr(), for an attribute that dwarf_getlocation() is to read. */
 bool die_get_location(Dwarf_Die *die, unsigned int name, Dwarf_Attribute *attr);
@@ -110,6 +117,7 @@ const struct data_type *data_type__pointee(const struct data_type *pointer);
 const struct data_type *data_type__argument(const struct data_type *type);
 /* The DIE of a type, or given its @entry, of one of its members. */
 bool data_type__die(const struct data_type *type, void *entry, Dwarf_Die *die);
+struct data_dwarf *data_type__dwarf(const struct data_type *type);
 void data_type__release(void *item);
 
 #endif /* __PERF_DATA_DWARF_INTERNAL_H */

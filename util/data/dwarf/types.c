@@ -335,14 +335,24 @@ static struct dwarf_type *read_scalar(struct data_dwarf *dwarf, Dwarf_Die *die,
 				      enum data_shape shape)
 {
 	struct dwarf_type *own = type__new(dwarf, die, shape);
-	Dwarf_Word size;
+	Dwarf_Word part, encoding = 0;
+	Dwarf_Die to;
 
-	if (own && !dwarf_aggregate_size(die, &size) && size) {
-		own->type.size = size;
-		own->type.alignment = min_t(u64, size & -size, MAX_NATURAL_ALIGNMENT);
-	}
-	if (own)
-		own->type.name = dwarf_diename(die);
+	if (!own)
+		return NULL;
+
+	own->type.name = dwarf_diename(die);
+	if (dwarf_aggregate_size(die, &part) || !part)
+		return own;
+
+	/* A complex number is two reals, and a pointer to a method is an address and an offset. */
+	own->type.size = part;
+	if (die_get_number(die, DW_AT_encoding, &encoding) && encoding == DW_ATE_complex_float)
+		part = DIV_ROUND_UP(part, 2);
+	if (dwarf_tag(die) == DW_TAG_ptr_to_member_type && !dwarf_hasattr(die, DW_AT_byte_size) &&
+	    die_get_type(die, &to) && dwarf_tag(&to) == DW_TAG_subroutine_type)
+		own->type.size *= 2;
+	own->type.alignment = min_t(u64, part & -part, MAX_NATURAL_ALIGNMENT);
 	return own;
 }
 
@@ -450,6 +460,11 @@ bool data_type__die(const struct data_type *type, void *entry, Dwarf_Die *die)
 
 	*die = own->die;
 	return !entry || dwarf_die_addr_die(own->dwarf->dwarf, entry, die);
+}
+
+struct data_dwarf *data_type__dwarf(const struct data_type *type)
+{
+	return container_of(type, struct dwarf_type, type)->dwarf;
 }
 
 const struct data_type *data_type__pointee(const struct data_type *pointer)

@@ -39,7 +39,7 @@ function layoutView(report, group) {
 	if (!found)
 		return null;
 
-	const { layout, line_size: lineSize } = found, proposed = layout.declaration !== null;
+	const { layout, line_size: lineSize } = found, proposed = layout.proposed_size !== null;
 
 	return part(`Layout of ${layout.type}, over ${plural(layout.instances, "sampled instance")}`,
 		el("div.pair", {},
@@ -55,7 +55,7 @@ function layoutView(report, group) {
 				(proposed && m.proposed_offset !== m.offset ? ` → ${number(m.proposed_offset)}` : "") },
 			{ title: "Use", kind: "wide", value: m => m.use ?? "no samples" },
 		   ], layout.members)),
-		   proposed && el("pre.declaration", { tabindex: 0 }, layout.declaration)));
+		   layout.declaration !== null && el("pre.declaration", { tabindex: 0 }, layout.declaration)));
 }
 
 /* Under each line of an element are the bytes that a loop uses of it. Idle lines are left out. */
@@ -77,4 +77,21 @@ function elementView(found, lineSize) {
 		   idle(lines.at(-1) + 1, Math.ceil(size / lineSize))),
 		legend([["write", "bytes that the loop uses"],
 			...(members.length ? [["read", "their members"], ["idle", "other members"]] : [])]));
+}
+
+/* The edits of a finding in words, and then the lines of source that they change. */
+function editsView(found) {
+	const remarks = (what, key) => [...new Set(found.edits.map(e => e[key]).filter(Boolean))]
+		.map(text => note(`${what}: ${text}`));
+	const lines = (tag, sign, text) => text.split(/\r?\n/).slice(0, text.endsWith("\n") ? -1 : undefined)
+		.map(line => text && el(tag, {}, `${sign} ${line}\n`));
+
+	return found.edits.length > 0 && el("div.edits", {},
+		el("h4", {}, found.changes.length ? "Edits, which --format patch writes for git apply" : "Edits"),
+		el("ul", {}, found.edits.map(e => el("li", {}, e.srcline && `${e.srcline}: `, e.text))),
+		remarks("Not in the patch", "left_out"), remarks("Check", "check"),
+		found.unmended && note(`Not mended: ${found.unmended}`),
+		found.changes.length > 0 && el("pre.changes", { tabindex: 0 }, found.changes.map(c => [
+			el("b", {}, `${c.path.split("/").pop()}:${c.line}\n`),
+			lines("del", "-", c.old), lines("ins", "+", c.new)])));
 }

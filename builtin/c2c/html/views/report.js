@@ -26,7 +26,7 @@ function findingsCard(report) {
 		[breakable(f.name), " ", badge(f.kind.split("_")[0], f.kind.replace("_", " "))],
 		facts(`${decimal(f.percent, 1)}% of ${whole}`, f.fields, f.srcline),
 		finding({ reason: f.cause, advice: f.remedies.map(r => r.text).join(" "), bound: f.gain }),
-		f.element && elementView(f, report.line_size))),
+		f.element && elementView(f, report.line_size), editsView(f))),
 		all.length > shown.length && note("These are the ten costliest. --format json has all."));
 }
 

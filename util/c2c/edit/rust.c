@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Makes the changes of a layout in Rust. No attribute aligns a field, and the compiler orders them
+ * as it likes, so a field gets lines of its own by a wrapper. That derefs to the old type, which
+ * leaves the uses as they are, and only each literal of the struct has to change.
+ */
+#include <errno.h>
+#include <string.h>
+#include <linux/kernel.h>
+
+#include "c2c/advice/layout.h"
+#include "c2c/edit/fix.h"
+
+#define WRAPPER		"CacheAligned"
+#define DERIVABLE	"Clone Copy Debug Default Eq Hash Ord PartialEq PartialOrd"
+
+/* DWARF does not say where a type is declared, so it is known by its name and its fields. */
+struct hunt {
+	struct c2c_search	 search;
+	struct c2c_fix		*fix;
+	char			 name[128];
+	const struct c2c_token	*keyword;
+	const struct c2c_token	*body;
+	int			 nr_found;
+};
+
+/* A comma between angle brackets does not end a type, and outside of one it may be a comparison. */
+static const struct c2c_token *item_end(const struct c2c_token *token, bool is_type)
+{
+	const struct c2c_token *close = token->parent ? token->parent->partner : NULL;
+	int depth = 0;
+
+	for (; token->kind && token != close && (depth || !c2c_token__is(token, ","));
+	     token = c2c_token__next(token)) {
+		depth += c2c_token__is(token, "<") &&
+			 (is_type || depth || c2c_token__is(token - 1, "::"));
+		depth -= depth && c2c_token__is(token, ">");
+	}
+	return token;
+}
+
+static const struct c2c_token *after_attributes(const struct c2c_token *token)
+{
+	while (c2c_token__is(token, "#"))
+		token = c2c_token__next(token + 1);
+	if (!c2c_token__is(token, "pub"))
+		return token;
+	return c2c_token__is(token + 1, "(") && c2c_token__is_any(token + 2, "crate super self in") ?
+	       c2c_token__next(token + 1) : token + 1;
+}
+
+#define for_each_item(open, item, is_type) \
+	for (const struct c2c_token *item = after_attributes((open) + 1); item < (open)->partner; \
+	     item = after_attributes(item_end(item, is_type) + 1))
+
+/* The member that an item of a declaration or a literal is for, or NULL. */
+static const struct c2c_member *member_of(const struct c2c_layout *layout,
+					  const struct c2c_token *item, size_t index)
+{
+	if (c2c_token__is(item->parent, "("))
+		return index < layout->nr_members ? &layout->members[index] : NULL;
+
+	c2c_layout__for_each_member(layout, member) {
+		if (member->of->name && c2c_token__is(item, member->of->name) &&
+		    c2c_token__is_any(item + 1, ": , }"))
+			return member;
+	}
+	return NULL;
+}
+
+static bool has_members(const struct c2c_layout *layout, const struct c2c_token *open, bool is_type)
+{
+	size_t nr = 0;
+
+	for_each_item(open, item, is_type) {
+		if (c2c_token__is(item, ".."))
+			return !is_type;
+		if (!member_of(layout, item, nr++))
+			return false;
+	}
+	return nr == layout->nr_members;
+}
+
+static int find_declaration(struct c2c_search *search, const struct c2c_source *source)
+{
+	struct hunt *hunt = container_of(search, struct hunt, search);
+
+	c2c_source__for_each_token(source, token) {
+		const struct c2c_token *body = token + 2;
+
+		if (!c2c_token__is(token, "struct") || !c2c_token__is(token + 1, hunt->name))
+			continue;
+
+		/* The bounds of its parameters may have brackets of their own. */
+		for (int depth = 0; body->kind && !c2c_token__is(body, ";") &&
+		     (depth || !body->partner); body = c2c_token__next(body))
+			depth += c2c_token__is(body, "<") - c2c_token__is(body, ">");
+		if (body->partner && has_members(hunt->fix->layout, body, true)) {
+			hunt->nr_found++;
+			hunt->keyword = token;
+			hunt->body = body;
+			hunt->fix->source = source;
+		}
+	}
+	return 0;
+}
+
+static bool wants(struct c2c_search *search, const char *text)
+{
+	return strstr(text, container_of(search, struct hunt, search)->name);
+}
+
+/* Whether "Self" at @token means the struct, as it does in a block that implements that. */
+static bool is_self(const struct hunt *hunt, const struct c2c_token *token)
+{
+	for (const struct c2c_token *block = token->parent; block; block = block->parent) {
+		bool is_named = false;
+
+		for (token = block - 1; token->kind && !c2c_token__is_any(token, "; { } fn");
+		     token--) {
+			is_named |= c2c_token__is(token, hunt->name);
+			if (c2c_token__is_any(token, "impl for") &&
+			    (is_named || c2c_token__is(token, "impl")))
+				return is_named;
+		}
+	}
+	return false;
+}
+
+static void wrap(struct c2c_fix *fix, const struct c2c_token *open, bool is_type)
+{
+	size_t index = 0;
+
+	for_each_item(open, item, is_type) {
+		const struct c2c_member *member = member_of(fix->layout, item, index++);
+		const struct c2c_token *end = item_end(item, is_type), *value = item;
+
+		if (!member || !member->change)
+			continue;
+
+		if (c2c_token__is(open, "{") && end == item + 1) {
+			c2c_fix__insert(fix, fix->source, c2c_token__end(item), ": " WRAPPER "(%.*s)",
+					(int)item->len, item->start);
+			continue;
+		}
+
+		value += 2 * c2c_token__is(open, "{");
+		c2c_fix__insert(fix, fix->source, value->start, is_type ? WRAPPER "<" : WRAPPER "(");
+		c2c_fix__insert(fix, fix->source, c2c_token__end(end - 1), is_type ? ">" : ")");
+	}
+}
+
+/* The wrapper can be borrowed through, but a value cannot be moved out of it or assigned to it. */
+static bool moves_field(const struct c2c_layout *layout, const struct c2c_token *token)
+{
+	c2c_layout__for_each_member(layout, member) {
+		if (member->change && member->of->name && c2c_token__is(token, member->of->name) &&
+		    c2c_token__is(token - 1, "."))
+			return c2c_token__is(token + 1, "=") ||
+			       (c2c_token__is(token + 1, ".") &&
+				c2c_token__is_any(token + 2, "into_inner into_iter clone"));
+	}
+	return false;
+}
+
+static int mend_uses(struct c2c_search *search, const struct c2c_source *source)
+{
+	struct hunt *hunt = container_of(search, struct hunt, search);
+	struct c2c_fix *fix = hunt->fix;
+
+	c2c_source__for_each_token(source, token) {
+		const struct c2c_token *open = token + 1;
+
+		if (moves_field(fix->layout, token))
+			c2c_fix__refuse(fix, source, token,
+					"the field is moved or assigned, which a wrapper would not allow.");
+		if (!c2c_token__is(token, hunt->name) &&
+		    !(c2c_token__is(token, "Self") && is_self(hunt, token)))
+			continue;
+
+		if (c2c_token__is(open, "::") && c2c_token__is(open + 1, "<")) {
+			while (open->kind && !open->partner)
+				open++;
+		}
+		if (open == hunt->body || !c2c_token__opens(open, *hunt->body->start) ||
+		    !has_members(fix->layout, open, false))
+			continue;
+
+		if (c2c_token__is_any(open->partner + 1, "= => : | in if"))
+			c2c_fix__refuse(fix, source, token,
+					"a pattern takes the struct apart, and would get the wrapper.");
+		else if (source != fix->source)
+			c2c_fix__refuse(fix, source, token, "another file makes the struct.");
+		else
+			wrap(fix, open, false);
+	}
+	return fix->err;
+}
+
+static void add_wrapper(struct c2c_fix *fix)
+{
+	struct c2c_splice *splice;
+
+	splice = c2c_fix__insert(fix, fix->source, c2c_token__end(fix->last),
+		"\n\n/// Gives a value cache lines of its own.\n"
+		"#[derive(Clone, Copy, Debug, Default, Eq, Hash, Ord, PartialEq, PartialOrd)]\n"
+		"#[repr(align(%u))]\npub struct " WRAPPER "<T>(pub T);\n\n"
+		"impl<T> ::std::ops::Deref for " WRAPPER "<T> {\n    type Target = T;\n\n"
+		"    fn deref(&self) -> &T {\n        &self.0\n    }\n}\n\n"
+		"impl<T> ::std::ops::DerefMut for " WRAPPER "<T> {\n"
+		"    fn deref_mut(&mut self) -> &mut T {\n        &mut self.0\n    }\n}",
+		fix->line_size);
+	if (splice)
+		splice->scope = fix->last->parent ?: fix->source->tokens;
+}
+
+static void check_attributes(struct c2c_fix *fix, const struct c2c_token *start)
+{
+	for (const struct c2c_token *token = fix->first; token < start; token++) {
+		const struct c2c_token *list = token->parent;
+
+		if (c2c_token__is_any(token, "packed transparent"))
+			c2c_fix__refuse(fix, fix->source, token,
+					"the struct's representation allows no alignment.");
+		if (fix->layout->nr_changes && token->kind == C2C_TOKEN_WORD && list &&
+		    c2c_token__is(list - 1, "derive") && !c2c_token__is_any(token, DERIVABLE))
+			c2c_fix__refuse(fix, fix->source, token,
+					"the struct derives a trait that a wrapper of its fields would lack.");
+		if (c2c_token__is(token, "C") && list && c2c_token__is(list - 1, "repr"))
+			paragraph__addf(&fix->check,
+					"It is #[repr(C)], so any C code that shares it must change too.");
+	}
+}
+
+void c2c_fix__lay_out_rust(struct c2c_fix *fix, const struct data_origin *origin)
+{
+	struct hunt hunt = { { wants, find_declaration }, fix, .nr_found = 0 };
+	const char *name = fix->layout->type->name ?: "";
+	const struct c2c_token *start;
+
+	scnprintf(hunt.name, sizeof(hunt.name), "%.*s", (int)strcspn(name, "<"), name);
+	if (c2c_sources__search(fix->sources, origin, &hunt.search))
+		fix->err = -ENOMEM;
+	if (hunt.nr_found != 1)
+		c2c_fix__leave_out(fix, "%s declaration in the program's source has its name and fields. The source may be missing, or have changed.",
+				   hunt.nr_found ? "More than one" : "No");
+	if (c2c_fix__has_failed(fix) || !c2c_fix__may_edit(fix, origin, fix->source))
+		return;
+
+	start = c2c_token__previous(hunt.keyword);
+	start -= c2c_token__is(start, "(");
+	start = c2c_token__is(start, "pub") ? start : hunt.keyword;
+	for (fix->first = start; c2c_token__is(c2c_token__previous(fix->first) - 1, "#") &&
+	     c2c_token__is(fix->first - 1, "]");)
+		fix->first = c2c_token__previous(fix->first) - 1;
+	for (fix->last = hunt.body->partner; c2c_token__is(hunt.body, "(") && fix->last[1].kind &&
+	     !c2c_token__is(fix->last, ";");)
+		fix->last++;
+	check_attributes(fix, start);
+
+	if (!fix->layout->nr_changes) {
+		const char *line = fix->source->text.lines[start->line - 1];
+
+		c2c_fix__insert(fix, fix->source, start->start, "#[repr(align(%u))]\n%.*s",
+				fix->line_size, (int)strspn(line, " \t"), line);
+		return;
+	}
+
+	if (!strstr(fix->source->text.bytes, "struct " WRAPPER))
+		add_wrapper(fix);
+	wrap(fix, hunt.body, true);
+	hunt.search.visit = mend_uses;
+	if (c2c_sources__search(fix->sources, origin, &hunt.search))
+		fix->err = -ENOMEM;
+}
