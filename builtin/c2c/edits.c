@@ -54,7 +54,8 @@ static void print_changes(struct paragraph *p, const struct id_pool *changes)
 	for (size_t i = 0; i < min_t(size_t, changes->nr, MAX_CHANGES); i++) {
 		const struct c2c_change *change = changes->items[i];
 
-		paragraph__addf(p, "@ %s:%zu", c2c_source__name(change->source->path), change->line);
+		paragraph__addf(p, "@ %s:%zu", c2c_source__name(change->source->path),
+				change->line);
 		paragraph__print(p, 2 * C2C_INDENT, 2);
 		print_lines(p, '-', change->old, change->old_len);
 		print_lines(p, '+', change->new, strlen(change->new));
@@ -73,7 +74,8 @@ void c2c_explain__edits(struct paragraph *p, const struct c2c_finding *finding)
 
 	p->err = p->err ?: find_changes(&changes, finding);
 	fputc('\n', p->fp ?: stdout);
-	paragraph__addf(p, changes.nr ? "Edits, which --format patch writes for git apply:" : "Edits:");
+	paragraph__addf(p, changes.nr ? "Edits, which --format patch writes for git apply:" :
+			"Edits:");
 	paragraph__print(p, C2C_INDENT, 2);
 
 	for (size_t i = 0; !p->err && i < finding->nr_fixes; i++) {

@@ -244,6 +244,7 @@ static int json_words(struct json *json, struct c2c_model *model, const struct c
 static int json_finding(struct json *json, const struct c2c_finding *finding)
 {
 	int err;
+
 	json__open(json, NULL, '{');
 	json__text(json, "kind", finding->kind);
 	json__text(json, "name", finding->name);

@@ -271,7 +271,8 @@ void c2c_session__describe_empty(const struct c2c_session *session, const struct
 		paragraph__addf(p, "Nothing to list: in %" PRIu64 " samples, no line is %s%s. %s",
 				session->log.totals.nr_entries,
 				"seen to be written while two CPUs use it",
-				session->findings.is_known && !mem_gaps__find(gaps, MEM_GAP_MISSES) ?
+				session->findings.is_known &&
+				!mem_gaps__find(gaps, MEM_GAP_MISSES) ?
 				", and no loop to miss the cache" : "",
 				"Try -d time --group-by object.");
 

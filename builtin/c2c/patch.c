@@ -100,14 +100,16 @@ static ssize_t print_hunk(struct c2c_change * const *changes, size_t nr, ssize_t
 		more += count_lines(changes[i]->new, strlen(changes[i]->new)) -
 			count_lines(changes[i]->old, changes[i]->old_len);
 
-	printf("@@ -%zu,%zu +%zu,%zu @@\n", first, limit - first, first + added, limit - first + more);
+	printf("@@ -%zu,%zu +%zu,%zu @@\n", first, limit - first, first + added,
+	       limit - first + more);
 	for (size_t i = 0; i < nr; i++) {
 		print_lines(' ', at, changes[i]->old);
 		at = changes[i]->old + changes[i]->old_len;
 		print_lines('-', changes[i]->old, at);
 		print_lines('+', changes[i]->new, strchr(changes[i]->new, '\0'));
 	}
-	print_lines(' ', at, limit > text->nr_lines ? text->bytes + text->size : text->lines[limit - 1]);
+	print_lines(' ', at,
+		    limit > text->nr_lines ? text->bytes + text->size : text->lines[limit - 1]);
 	return more;
 }
 
@@ -136,7 +138,9 @@ static int print_diff(const struct patch *patch)
 	return err;
 }
 
-/* Every line of the words before the diff is indented, so that no name can pass for a part of it. */
+/*
+ * Every line of the words before the diff is indented, so that no name can pass for a part of it.
+ */
 static int add_fix(struct patch *patch, const struct c2c_finding *finding, struct c2c_fix *fix)
 {
 	const struct c2c_source *outside;
@@ -154,7 +158,8 @@ static int add_fix(struct patch *patch, const struct c2c_finding *finding, struc
 		c2c_explain__fix(&patch->log, fix, 2);
 		paragraph__append(&patch->log, &fix->left_out);
 		if (outside)
-			paragraph__addf(&patch->log, "%s is not under the current directory. Run perf at the top of the source.",
+			paragraph__addf(&patch->log,
+					"%s is not under the current directory. Run perf at the top of the source.",
 					outside->real_path);
 		paragraph__print(&patch->log, 2, 0);
 		return 0;
@@ -167,7 +172,8 @@ static int add_fix(struct patch *patch, const struct c2c_finding *finding, struc
 	c2c_explain__fix(&patch->out, fix, 3);
 	if (fix->check.text.len) {
 		paragraph__addf(&patch->out, "Check: %s", fix->check.text.buf);
-		paragraph__addf(&patch->log, "Check, for %s: %s", finding->name, fix->check.text.buf);
+		paragraph__addf(&patch->log, "Check, for %s: %s", finding->name,
+				fix->check.text.buf);
 	}
 	paragraph__print(&patch->out, 3, 2);
 	paragraph__print(&patch->log, 0, 2);
@@ -208,7 +214,8 @@ int c2c_report__print_patch(struct c2c_report *report)
 	if (!patch.nr_fixes)
 		paragraph__addf(&patch.log, "The patch is empty.%s", others ? " " : "");
 	if (others)
-		paragraph__addf(&patch.log, "%zu finding%s no edit that is safe to make for you: --explain has the remedies.",
+		paragraph__addf(&patch.log,
+				"%zu finding%s no edit that is safe to make for you: --explain has the remedies.",
 				others, others == 1 ? " has" : "s have");
 	paragraph__print(&patch.log, 0, 2);
 

@@ -141,10 +141,9 @@ int c2c_session__read(struct c2c_session *session)
 int c2c_session__find(struct c2c_session *session)
 {
 	struct stat st;
+	bool is_file = !fstat(perf_data__fd(&session->rec.data), &st) && S_ISREG(st.st_mode);
 
-	session->findings.fixes.sources.as_of =
-		!fstat(perf_data__fd(&session->rec.data), &st) && S_ISREG(st.st_mode) ? st.st_mtime :
-											 time(NULL);
+	session->findings.fixes.sources.as_of = is_file ? st.st_mtime : time(NULL);
 	return c2c_findings__find(&session->findings, &session->contention, &session->faults) ?:
 	       c2c_session__find_doubt(session);
 }

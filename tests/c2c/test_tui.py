@@ -41,7 +41,7 @@ def test_names_verdict_annotation_and_functions(terminal, counters):
     # Half of the function's stores are on a line that is not listed.
     terminal.press("a", r"tally +/\S*counters(.*\n)+ +50.00 .*lock")
     terminal.press("q", "slots: false sharing")
-    terminal.press("f", r"Cause: Each of 4 threads(.*\n)+.*Proposed, 64 bytes")
+    terminal.press("f", r"Cause: Each of 4 threads(.*\n)+.*Layout of")
     terminal.press("q", "Cacheline 0x")
     terminal.press("q", "Cache Line Table")
     terminal.press("Tab", r"Function(.*\n)+.*66.67%.*tally(.*\n)+.*33.33%.*work")

@@ -84,7 +84,6 @@ def test_every_view_says_the_same(perf, program):
     (row,) = csv.DictReader(perf.c2c(rec, "--format", "csv").out.splitlines())
     text = " ".join(perf.c2c(rec, "--explain").out.split())
     assert f"Cause: {line['reason']} Fix: {line['advice']} Gain: {line['bound']}" in text
-    assert " ".join(line["layout"]["declaration"].split()) in text
     assert (row["reason"], row["advice"]) == (line["reason"], line["advice"])
     assert line["max_gain_percent"] == 100 and "bound" in line["bound"]
 

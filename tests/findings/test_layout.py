@@ -37,7 +37,8 @@ def write_source(path, structs, bases):
         text += f"}};\nstruct s{i} v{i} __attribute__((aligned(64)));\n"
     path.write_text(text + "int main(void) {\n" + "".join(
         f'printf("%zu", sizeof(v{i}));' +
-        "".join(f'printf(" %td", (char *)&v{i}.m{n} - (char *)&v{i});' for n in range(len(members))) +
+        "".join(f'printf(" %td", (char *)&v{i}.m{n} - (char *)&v{i});'
+                for n in range(len(members))) +
         'puts("");\n' for i, members in enumerate(structs)) + "}\n")
 
 

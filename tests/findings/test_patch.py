@@ -8,7 +8,7 @@ import pytest
 import patching
 import synthetic as s
 from drivers import HITM, STORE, src
-from harness import sh
+from harness import Perf, sh
 from overlap import side_by_side
 from program import Program
 
@@ -35,6 +35,15 @@ def test_it_mends_a_real_program(perf, case):
     assert case.build(perf.home) <= warnings
     sh(" ".join(case.run), perf.home)
     assert falsely_shared(side_by_side(perf, *case.run)) == []
+
+
+def test_it_mends_the_cases_beside_the_recordings(perf, recordings):
+    cases = patching.extras(recordings.parent / "cases")
+    if not cases:
+        pytest.skip("there is no cases/layout beside the recordings")
+    for number, case in enumerate(cases):
+        (perf.home / str(number)).mkdir()
+        test_it_mends_a_real_program(Perf(perf.program, perf.home / str(number)), case)
 
 
 def recorded(perf, text, name="s.c", offsets=(0, 8), flags=(), variable="v"):
@@ -67,7 +76,8 @@ def patched(perf, text, name="s.c", **how):
     ("long a;\n\tunion { long b; char c; };", "long a;\n\tunion { alignas(64) long b; char c; };"),
     ("long a;\n\tstruct { long n; } b;", "long a;\n\talignas(64) struct { long n; } b;"),
     ("HEAD\n\tlong b;", "HEAD\n\tlong b __attribute__((aligned(64)));"),
-    ("long a; // long b;\n\t/* b; */ long b;", "long a; // long b;\n\t/* b; */ alignas(64) long b;"),
+    ("long a; // long b;\n\t/* b; */ long b;",
+     "long a; // long b;\n\t/* b; */ alignas(64) long b;"),
     ("int a;\n\tint gap;\n\tlong b : 9;", "int a;\n\talignas(64) int gap;\n\tlong b : 9;"),
 ])
 def test_only_the_member_changes(perf, before, after):
@@ -100,7 +110,8 @@ def test_an_old_standard_gets_an_attribute(perf):
 @pytest.mark.parametrize("call, mended", [
     ("struct pair *p = malloc(sizeof *p)", "aligned_alloc(64, sizeof *p)"),
     ("void *p = malloc(n * sizeof(struct pair))", "aligned_alloc(64, n * sizeof(struct pair))"),
-    ("void *p = malloc(sizeof(pair_t) + n)", "aligned_alloc(64, (sizeof(pair_t) + n + 63) / 64 * 64)"),
+    ("void *p = malloc(sizeof(pair_t) + n)",
+     "aligned_alloc(64, (sizeof(pair_t) + n + 63) / 64 * 64)"),
     ("void *p = malloc(sizeof(struct box))", "aligned_alloc(64, sizeof(struct box))"),
     ("pair_t *p = malloc(n << 8)", "aligned_alloc(64, ((n << 8) + 63) / 64 * 64)"),
     ("pair_t *p = calloc(n, sizeof(*p))", "calloc_lines(n, sizeof(*p))"),
@@ -145,7 +156,8 @@ def test_a_source_that_is_not_the_compiled_one_is_left_alone(perf, change, words
 
     report = perf.report(rec)
     (edit,) = report["findings"][0]["edits"]
-    assert (edit["kind"], edit["srcline"]) == ("align_member", "s.c:3") and words in edit["left_out"]
+    assert (edit["kind"], edit["srcline"]) == ("align_member", "s.c:3")
+    assert words in edit["left_out"]
     layout = report["groups"][0]["layout"]
     assert (layout["declaration"], layout["proposed_size"]) == (None, 128)
 

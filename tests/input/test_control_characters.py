@@ -133,11 +133,11 @@ def test_the_name_of_a_file_in_an_error(perf, command, content):
     assert done.err
 
 
-def test_a_proposal_has_one_line_for_each_member(perf, hostile):
+def test_a_member_is_one_line_of_a_layout(perf, hostile):
     (layout,) = [group["layout"] for group in perf.report(hostile)["groups"] if group["layout"]]
-    assert re.fullmatch(r"#include <stdalign.h>\n\nstruct type_+Q\.+Z\. \{\n"
-                        r"\talignas\(64\) long int member_+Q\.+Z\.;\n"
-                        r"\talignas\(64\) long int other;\n\};", layout["declaration"])
+    assert re.fullmatch(r"long int member_+Q\.+Z\.", layout["members"][0]["declaration"])
+    done = perf.c2c(hostile, "--format", "patch")
+    assert_is_text(done.stdout, done.stderr)
 
 
 def test_the_page(page, hostile):

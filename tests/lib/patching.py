@@ -61,22 +61,24 @@ def apply(perf, recording, *args):
 PROGRAMS = [
     Patchable("patch/qualifiers.c", flags="-gdwarf-4"),
     Patchable("patch/message.c"),
-    Patchable("patch/message.c", f"clang -g {WARNINGS} -o program {{}}"),
     Patchable("patch/lanes.c"),
     Patchable("patch/tallies.c"),
     Patchable("patch/neighbours.c", flags="-fno-toplevel-reorder"),
     Patchable("patch/workers.c"),
+    Patchable("patch/workers.c", f"clang -g {WARNINGS} -o program {{}}"),
     Patchable("patch/board.c"),
     Patchable("patch/channel.cc"),
     Patchable("patch/channel.cc", f"clang++ -g {WARNINGS} -o program {{}}"),
     Patchable("patch/variant.cc"),
     Patchable("patch/derived.cc", DWZ),
+    Patchable("patch/settings.cc"),
     Patchable("patch/meters.rs"),
     Patchable("patch/ledger"),
 ]
 # These take the number of rounds.
-RACES = [Patchable(name, arguments="150") for name in (
-    "atomic-counters.c", "plain-counters.c", "read-only-field.c", "mutexes.c", "summed.c",
+RACES = [Patchable("plain-counters.c", arguments="3000")]
+RACES += [Patchable(name, arguments="150") for name in (
+    "atomic-counters.c", "read-only-field.c", "mutexes.c", "summed.c",
     "guarded.c", "two-counters.c", "server.cc")]
 
 

@@ -42,7 +42,8 @@ static int find(struct data_names *names, void *by_id, const struct data_query *
 
 /* The innermost frame that is the user's and no wrapper, or else the first of the system's. */
 static const struct data_frame *find_site(struct data_object *object,
-					  const struct data_source **source, const struct mem_site **site)
+					  const struct data_source **source,
+					  const struct mem_site **site)
 {
 	const struct mem_allocation *allocation = object->allocation;
 	const struct data_frame *best = NULL;

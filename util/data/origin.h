@@ -51,7 +51,7 @@ enum data_fit data_origin__fit(const struct data_origin *origin, const char *pat
  * Calls @visit, until that fails, for the user's files of the same program and language: in C and
  * C++ for each that was compiled, and otherwise for each that has code. A path can come many times.
  */
-int data_origin__for_each_path(const struct data_origin *origin, data_path_fn visit, void *arg);
+int data_origin__visit_paths(const struct data_origin *origin, data_path_fn visit, void *arg);
 #else
 static inline bool data_type__origin(const struct data_type *type __maybe_unused,
 				     const struct data_member *member __maybe_unused,
@@ -81,7 +81,7 @@ static inline enum data_fit data_origin__fit(const struct data_origin *origin __
 	return DATA_FIT_OTHER_CODE;
 }
 
-static inline int data_origin__for_each_path(const struct data_origin *origin __maybe_unused,
+static inline int data_origin__visit_paths(const struct data_origin *origin __maybe_unused,
 					     data_path_fn visit __maybe_unused,
 					     void *arg __maybe_unused)
 {

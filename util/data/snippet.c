@@ -38,7 +38,9 @@ void data_snippet__read(struct data_snippet *snippet, const struct data_code *co
 
 	*snippet = (struct data_snippet) { .fit = DATA_FIT_NO_FILE };
 	if (code->image && data_text__read(&text, frame->path)) {
-		/* Generated code has lines without DWARF, and so nothing to check a text against. */
+		/*
+		 * Generated code has lines without DWARF, and so nothing to check a text against.
+		 */
 		dwarf = data_image__dwarf(code->image);
 		snippet->fit = dwarf ? data_dwarf__fit(dwarf, code->addr, frame->path, &text) :
 				       DATA_FIT_UNCHECKED;

@@ -27,7 +27,8 @@ int main(void)
 {
 	pid_t pid;
 
-	board = mmap(NULL, sizeof(*board), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	board = mmap(NULL, sizeof(*board), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
+		     0);
 	pid = fork();
 	count(board, pid);
 	return pid && (wait(NULL) < 0 || board->parent != STEPS || board->child != STEPS);

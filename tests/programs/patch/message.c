@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A header that is cast to, enumerators with large values, and an array that is allocated longer. */
+/* A header that is cast to, large enumerators, and an array that is allocated longer. */
 #include <stdatomic.h>
 #include <string.h>
 
@@ -28,7 +28,7 @@ static void work(long who)
 
 int main(void)
 {
-	static const char text[] = "much longer than the struct would be without it, whatever its size";
+	static const char text[] = "longer than the struct would be without it";
 
 	/* At one place in a line, the two counters would lie on either side of its end. */
 	do

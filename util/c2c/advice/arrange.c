@@ -33,7 +33,9 @@ static u64 size_of(const struct c2c_member *member, const struct c2c_layout *lay
 	return of->size;
 }
 
-/* Sets the new offsets of the members, as they follow each other in @order, and returns the size. */
+/*
+ * Sets the new offsets of the members, as they follow each other in @order, and returns the size.
+ */
 static u64 place(const struct c2c_layout *layout, struct c2c_member **order)
 {
 	bool is_go = layout->type->language == DATA_GO, has_moved = false;
@@ -47,7 +49,8 @@ static u64 place(const struct c2c_layout *layout, struct c2c_member **order)
 		has_moved |= member->change || member != &layout->members[i] ||
 			     (layout->nr_changes && layout->type->language == DATA_RUST);
 		if (member->change)
-			bit = is_go ? bit + 8 * layout->line_size : roundup(bit, 8 * layout->line_size);
+			bit = is_go ? bit + 8 * layout->line_size :
+			      roundup(bit, 8 * layout->line_size);
 
 		if (!has_moved || c2c_member__is_fixed(member))
 			bit = bits ? max(bit, 8 * member->of->offset) : 8 * member->of->offset;
@@ -222,5 +225,6 @@ int c2c_layout__arrange(struct c2c_layout *layout)
 						       has_conflicts);
 	if (layout->is_fine && !layout->needs_own_alignment)
 		layout->new_size = 0;
-	return layout->nr_changes > MIN_SAVING && language != DATA_RUST ? find_other_order(layout) : 0;
+	return layout->nr_changes > MIN_SAVING && language != DATA_RUST ? find_other_order(layout) :
+	       0;
 }

@@ -49,11 +49,16 @@ void c2c_finding__exit(struct c2c_finding *finding)
 const char *c2c_order_check(enum data_language language)
 {
 	static const char * const checks[] = {
-		[DATA_C] = "First check initialisers that name no members, casts, and files that store it.",
-		[DATA_CXX] = "Members are initialised in their order, so first check that none needs a later one. Check initialisers that name no members, and files that store it.",
-		[DATA_RUST] = "That takes #[repr(C)]. Fields are dropped in their order, so check that first.",
-		[DATA_GO] = "First check literals that name no fields, and encodings that keep their order.",
-		[DATA_FORTRAN] = "First check constructors that name no components, and files that store it.",
+		[DATA_C] =
+			"First check initialisers that name no members, casts, and files that store it.",
+		[DATA_CXX] =
+			"Members are initialised in their order, so first check that none needs a later one. Check initialisers that name no members, and files that store it.",
+		[DATA_RUST] =
+			"That takes #[repr(C)]. Fields are dropped in their order, so check that first.",
+		[DATA_GO] =
+			"First check literals that name no fields, and encodings that keep their order.",
+		[DATA_FORTRAN] =
+			"First check constructors that name no components, and files that store it.",
 	};
 
 	return checks[language];

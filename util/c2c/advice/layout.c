@@ -62,16 +62,16 @@ static bool are_elements(const struct c2c_item *a, const struct c2c_item *b,
 	       (c2c_item__access(b)->offset - start) / element->size;
 }
 
-/* A count of references, or another allocation, lies outside of an instance that has whole lines. */
-static bool is_neighbour(const struct c2c_item *item, const struct c2c_item *of_instance,
-			 const struct data_type *type, s64 instance)
+/*
+ * What lies outside of an instance, such as a count of references, leaves its lines once it is
+ * aligned. A variable that does so is better aligned by itself.
+ */
+static bool is_neighbour(const struct c2c_item *item, const struct data_type *type, s64 instance)
 {
 	const struct c2c_access *access = c2c_item__access(item);
 
 	return (access->offset < instance || access->offset >= instance + (s64)type->size) &&
-	       (item->role == DATA_REFCOUNT ||
-		(access->data.object->allocation &&
-		 access->data.object != c2c_item__access(of_instance)->data.object));
+	       access->data.object->kind != DATA_VARIABLE;
 }
 
 bool c2c_layout__parts(const struct c2c_layout *layout, const struct c2c_item *a,
@@ -85,8 +85,7 @@ bool c2c_layout__parts(const struct c2c_layout *layout, const struct c2c_item *a
 	if (of_a == INT64_MIN)
 		return of_b != INT64_MIN && c2c_layout__parts(layout, b, a);
 	if (of_b == INT64_MIN)
-		return layout->new_size && type->language != DATA_GO &&
-		       is_neighbour(b, a, type, of_a);
+		return layout->new_size && type->language != DATA_GO && is_neighbour(b, type, of_a);
 	if (of_a != of_b)
 		return has_own_lines && (layout->new_size || c2c_item__access(a)->data.object ==
 							     c2c_item__access(b)->data.object);
@@ -96,7 +95,8 @@ bool c2c_layout__parts(const struct c2c_layout *layout, const struct c2c_item *a
 	if (left < 0 || right < 0)
 		return false;
 	if (left == right)
-		return layout->members[left].change == C2C_PAD_ELEMENTS && are_elements(a, b, type, of_a);
+		return layout->members[left].change == C2C_PAD_ELEMENTS &&
+		       are_elements(a, b, type, of_a);
 	return c2c_layout__are_apart(layout, &layout->members[left], &layout->members[right]);
 }
 
@@ -117,16 +117,29 @@ static u64 worth_of(const struct c2c_contest *contest, const struct data_type *t
 				continue;
 
 			of_other = instance_of(other, type);
-			if (of_other == INT64_MIN && !is_neighbour(other, item, type, instance))
+			if (of_other == INT64_MIN && !is_neighbour(other, type, instance))
 				continue;
 
 			*instances_collide |= of_other != instance;
-			helps |= of_other != instance || are_elements(item, other, type, instance) ||
-				 member_of(item, type, instance) != member_of(other, type, instance);
+			helps |= of_other != instance ||
+				 are_elements(item, other, type, instance) ||
+				 member_of(item, type, instance) !=
+				 member_of(other, type, instance);
 		}
 		samples += helps ? item->samples : 0;
 	}
 	return samples;
+}
+
+static bool has_struct(const struct data_typing *typing)
+{
+	struct data_field field = { .nr_steps = 0 };
+
+	if (typing->type)
+		data_type__field(typing->type, typing->offset, &field);
+	while (field.nr_steps && !can_be_laid_out(field.steps[field.nr_steps - 1].type))
+		field.nr_steps--;
+	return field.nr_steps;
 }
 
 /* Of the structs around the busiest item, the innermost of those that would help most. */
@@ -140,8 +153,7 @@ static const struct data_type *culprit_of(const struct c2c_contest *contest,
 	u64 most = 1;
 
 	c2c_contest__for_each_item(contest, item) {
-		if (item->part >= 0 && c2c_item__access(item)->typing.type &&
-		    (item->role != DATA_REFCOUNT || data_typing__is_users(&c2c_item__access(item)->typing)) &&
+		if (item->part >= 0 && has_struct(&c2c_item__access(item)->typing) &&
 		    (!top || item->samples > top->samples))
 			top = item;
 	}
@@ -222,12 +234,14 @@ static void add_holder(struct c2c_layout *layout, const struct c2c_access *acces
 
 	layout->is_misaligned |= instance % (s64)layout->line_size != 0;
 	layout->on_heap |= !access->typing.variable;
-	layout->needs_allocator |= !access->typing.variable &&
+	layout->needs_allocator |= !access->typing.variable && c2c_sample__copy(&access->first) &&
 				   needs_allocator(object, layout->line_size);
 	layout->needs_own_alignment |= !data_object__variable(object) ||
 				       layout->type->language > DATA_CXX ||
-				       (access->data.offset - access->offset + instance) % layout->line_size;
-	layout->is_shared |= object->kind == DATA_FILE && !access->data.program;
+				       (access->data.offset - access->offset + instance) %
+				       layout->line_size;
+	layout->is_shared |= !c2c_sample__copy(&access->first) &&
+			     access->site->function->level != 'k';
 	layout->in_kernel |= access->site->function->level == 'k';
 	layout->allocated_in = layout->allocated_in ?: data_object__allocated_in(object);
 	if (outer && outer->is_user && outer != layout->type)
@@ -300,7 +314,7 @@ int c2c_layouts__find(struct id_pool *layouts, struct c2c_contention *contention
 
 	err = layouts->nr ? c2c_layouts__survey(layouts, contention) : 0;
 	id_pool__for_each(layouts, layout)
-		err = err ?: c2c_layout__arrange(layout) ;
+		err = err ?: c2c_layout__arrange(layout);
 	return err;
 }
 

@@ -527,7 +527,8 @@ static void tell_other_order(const struct case_file *c)
 	paragraph__addf(p, "It would need only %" PRIu64 " bytes with its members in this order:",
 			other->new_size);
 	for (size_t i = 0; i < other->nr_members; i++)
-		paragraph__addf(p, "%s %s", !i ? "" : other->order[i]->change ? "; on a new line" : ",",
+		paragraph__addf(p, "%s %s",
+				!i ? "" : other->order[i]->change ? "; on a new line" : ",",
 				other->order[i]->of->name ?: other->order[i]->declaration);
 	paragraph__addf(p, ". %s", c2c_order_check(layout->type->language));
 }

@@ -22,9 +22,13 @@ struct census {
 	struct u64_table	 instances;
 };
 
-static u64 start_key(const struct mem_sample *sample, u64 start)
+/* For the instance that starts @offset before a sample. Processes may share it at any address. */
+static u64 start_key(const struct c2c_keys *lines, const struct mem_sample *sample, u64 offset)
 {
-	return start + ((u64)mem_sample__task(sample)->pid << 48) * !mem_addr__is_kernel(start);
+	struct c2c_key line = c2c_keys__block(lines, sample, lines->line_size);
+	u64 start = line.id + mem_sample__get(sample, MEM_ADDR) % lines->line_size - offset;
+
+	return start + line.space * GOLDEN_RATIO_64 + ((u64)c2c_sample__copy(sample) << 40);
 }
 
 static int item_cmp(const void *left, const void *right)
@@ -100,7 +104,7 @@ static int census__add(struct census *census, struct c2c_contention *contention,
 	if (offset < 0 || (typing->is_rough && data_type__same(typing->type, layout->type)))
 		return 0;
 
-	key = start_key(sample, mem_sample__get(sample, MEM_ADDR) - offset);
+	key = start_key(contention->lines, sample, offset);
 	if (!u64_table__get(&census->instances, key) && census->instances.nr == MAX_INSTANCES)
 		return 0;
 

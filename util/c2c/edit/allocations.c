@@ -14,6 +14,7 @@
 #include "data/source.h"
 
 #define MAX_NAMES 64
+#define TRANSFERS "fread fwrite read write pread pwrite send recv sendto recvfrom"
 
 /* The first is that of the struct itself, or of one that contains it. */
 enum meaning { MEANS_NOTHING, MEANS_STRUCT, MEANS_POINTER_TYPE, MEANS_POINTER };
@@ -24,6 +25,7 @@ struct hunt {
 	const struct data_origin	*origin;
 	const struct c2c_source		*source;
 	bool				 has_block;	/* some allocation is aligned now */
+	bool				 has_cast;	/* or any other sign of raw memory */
 	size_t				 nr_names;
 	struct {
 		struct c2c_token	token;
@@ -53,9 +55,10 @@ static void add_name(struct hunt *hunt, const struct c2c_token *token, enum mean
 
 static void add_type_name(struct hunt *hunt, const char *name)
 {
-	if (name)
-		add_name(hunt, &(struct c2c_token) { name, strcspn(name, "<"), .kind = C2C_TOKEN_WORD },
-			 MEANS_STRUCT);
+	struct c2c_token token = { name, strcspn(name ?: "", "<"), .kind = C2C_TOKEN_WORD };
+
+	if (token.len)
+		add_name(hunt, &token, MEANS_STRUCT);
 }
 
 /* For the names after a type, as in "a, *b;". Returns whether one of them holds the type itself. */
@@ -125,7 +128,8 @@ static bool is_pointer(const struct hunt *hunt, const struct c2c_token *name)
 
 		for (; c2c_token__is_any(type, "* const volatile restrict _Atomic"); type--)
 			stars += c2c_token__is(type, "*");
-		if (type->kind == C2C_TOKEN_WORD && !c2c_token__is_any(type, "sizeof return else"))
+		if (type->kind == C2C_TOKEN_WORD &&
+		    !c2c_token__is_any(type, "sizeof return do else"))
 			return stars < 2 &&
 			       means(hunt, type, stars ? MEANS_STRUCT : MEANS_POINTER_TYPE);
 	}
@@ -186,7 +190,8 @@ static void round_up_size(struct c2c_fix *fix, const struct c2c_source *source,
 	bool is_sum = true;
 
 	c2c_token__for_each_within(arguments, token)
-		is_sum &= token->kind != C2C_TOKEN_SIGN || c2c_token__is_any(token, "( [ * + - . ->");
+		is_sum &= token->kind != C2C_TOKEN_SIGN ||
+			  c2c_token__is_any(token, "( [ * + - . ->");
 
 	c2c_fix__insert(fix, source, arguments[1].start, is_sum ? "(" : "((");
 	c2c_fix__insert(fix, source, c2c_token__end(arguments->partner - 1), "%s + %u) / %u * %u",
@@ -232,13 +237,15 @@ static bool mend_call(struct c2c_fix *fix, const struct data_origin *origin,
 					"it is allocated with less alignment than a line. That must be mended first.");
 		return true;
 	}
-	if (!memmem(call->start, call->len, "lloc", 4) && !memmem(call->start, call->len, "LLOC", 4) &&
+	if (!memmem(call->start, call->len, "lloc", 4) &&
+	    !memmem(call->start, call->len, "LLOC", 4) &&
 	    !c2c_token__is_any(call, "g_new g_new0"))
 		return false;
 
 	if (!c2c_token__is_any(call, "malloc calloc") || c2c_token__is_any(call - 1, ":: . ->") ||
 	    !c2c_origin__is_modern(origin) || call[1].partner == call + 2) {
-		c2c_fix__leave_out(fix, "At %s:%d, it is allocated by %.*s(), which may not honour an alignment of %u bytes. That must be mended first, as with posix_memalign().",
+		c2c_fix__leave_out(fix,
+				   "At %s:%d, it is allocated by %.*s(), which may not honour an alignment of %u bytes. That must be mended first, as with posix_memalign().",
 				   name, call->line, (int)call->len, call->start, fix->line_size);
 		return true;
 	}
@@ -257,7 +264,8 @@ static bool mend_call(struct c2c_fix *fix, const struct data_origin *origin,
 	c2c_fix__splice(fix, source, call->start, call[2].start - call->start,
 			"aligned_alloc(%u, ", fix->line_size);
 	c2c_token__for_each_within(call + 1, token)
-		is_multiple &= token->kind != C2C_TOKEN_SIGN || c2c_token__is_any(token, "( [ * . ->");
+		is_multiple &= token->kind != C2C_TOKEN_SIGN ||
+			       c2c_token__is_any(token, "( [ * . ->");
 	if (!is_multiple)
 		round_up_size(fix, source, call + 1);
 	return true;
@@ -277,15 +285,23 @@ static int visit(struct c2c_search *search, const struct c2c_source *source)
 	c2c_source__for_each_token(source, call) {
 		bool is_sized = is_call(call) && has_size(hunt, call + 1);
 
-		if (is_sized && c2c_token__is_any(call, "static_assert _Static_assert BUILD_BUG_ON"))
+		hunt->has_cast |= c2c_token__is(call + 1, "*") &&
+				  c2c_token__is_any(call + 2, ") >") &&
+				  means(hunt, call, MEANS_STRUCT);
+		hunt->has_cast |= is_sized && !memmem(call->start, call->len, "printf", 6) &&
+				  !c2c_token__is_any(call, "if while for memset memcpy");
+
+		if (is_sized &&
+		    c2c_token__is_any(call, "static_assert _Static_assert BUILD_BUG_ON"))
 			c2c_fix__refuse(hunt->fix, source, call,
 					"the program checks the struct's layout.");
-		else if (is_sized && c2c_token__is_any(call, "fread fwrite read write pread pwrite send recv sendto recvfrom"))
+		else if (is_sized && c2c_token__is_any(call, TRANSFERS))
 			c2c_fix__refuse(hunt->fix, source, call,
 					"the struct's bytes go to or come from a file or a socket, whose format would change.");
 		else if (is_sized ||
 			 (is_call(call) && (gives_pointer(hunt, call) || was_recorded(hunt, call))))
-			hunt->has_block |= mend_call(hunt->fix, hunt->origin, source, call, is_sized);
+			hunt->has_block |=
+				mend_call(hunt->fix, hunt->origin, source, call, is_sized);
 	}
 	return hunt->fix->err;
 }
@@ -318,18 +334,24 @@ void c2c_fix__mend_allocations(struct c2c_fix *fix, const struct data_origin *or
 		fix->err = -ENOMEM;
 
 	if (layout->needs_allocator && !hunt.has_block && !is_cxx)
-		c2c_fix__leave_out(fix, "It is on the heap, and the call that allocates it was not found. That must be mended first: malloc() does not honour an alignment of %u bytes, and aligned_alloc() does.%s",
+		c2c_fix__leave_out(fix,
+				   "It is on the heap, and the call that allocates it was not found. That must be mended first: malloc() does not honour an alignment of %u bytes, and aligned_alloc() does.%s",
 				   fix->line_size,
-				   layout->allocated_in ? "" : " Recording with --heap finds the call.");
+				   layout->allocated_in ? "" :
+				   " Recording with --heap finds the call.");
 	else if (layout->needs_allocator && !hunt.has_block && origin->standard &&
 		 origin->standard < 2017)
-		c2c_fix__leave_out(fix, "It is on the heap, and new honours an alignment of %u bytes only from C++17 on. That must be mended first: build with -std=c++17.",
+		c2c_fix__leave_out(fix,
+				   "It is on the heap, and new honours an alignment of %u bytes only from C++17 on. That must be mended first: build with -std=c++17.",
 				   fix->line_size);
 
 	if (is_cxx && origin->standard < 2017)
-		paragraph__addf(&fix->check, "If it is ever made with new or in a container, build with -std=c++17 or later. ");
-	paragraph__addf(&fix->check, "Any other code that places it in memory itself, as a pool does, must align it to %u bytes.",
-			fix->line_size);
+		paragraph__addf(&fix->check,
+				"If it is ever made with new or in a container, build with -std=c++17 or later.");
+	if (hunt.has_cast || (layout->on_heap && !is_cxx))
+		paragraph__addf(&fix->check,
+				"%sAny other code that places it in memory itself, as a pool does, must align it to %u bytes.",
+				fix->check.text.len ? " " : "", fix->line_size);
 }
 
 void c2c_fix__mend_allocation(struct c2c_fix *fix, const struct data_origin *origin)
@@ -346,6 +368,7 @@ void c2c_fix__mend_allocation(struct c2c_fix *fix, const struct data_origin *ori
 			is_found |= mend_call(fix, origin, source, call, false);
 	}
 	if (!is_found)
-		c2c_fix__leave_out(fix, "At %s:%d, there is no call of malloc() or calloc() to mend.",
+		c2c_fix__leave_out(fix,
+				   "At %s:%d, there is no call of malloc() or calloc() to mend.",
 				   c2c_source__name(source->path), origin->line);
 }

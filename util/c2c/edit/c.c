@@ -112,10 +112,11 @@ void c2c_fix__lay_out_c(struct c2c_fix *fix, const struct data_origin *origin)
 
 	body = find_body(fix);
 	if (!body)
-		return c2c_fix__leave_out(fix, "At %s:%d, a macro declares the struct, and other code may use that too.",
+		return c2c_fix__leave_out(fix,
+					  "At %s:%d, a macro declares the struct, and other code may use that too.",
 					  c2c_source__name(origin->path), origin->line);
 
-	fix->first = c2c_declaration__start(body);
+	fix->first = c2c_declaration__start(c2c_body__keyword(body));
 	for (fix->last = body; fix->last[1].kind && !c2c_token__is(fix->last, ";");)
 		fix->last = fix->last->partner && fix->last->partner > fix->last ?
 			    fix->last->partner : fix->last + 1;

@@ -78,7 +78,8 @@ static void apply(struct paragraph *p, const char *at, const char *end,
 		  const struct numbered *first, const struct numbered *limit)
 {
 	for (; first < limit; first++) {
-		paragraph__addf(p, "%.*s%s", (int)(first->splice->at - at), at, first->splice->text);
+		paragraph__addf(p, "%.*s%s", (int)(first->splice->at - at), at,
+				first->splice->text);
 		at = first->splice->at + first->splice->len;
 	}
 	paragraph__addf(p, "%.*s", (int)(end - at), at);
@@ -145,7 +146,8 @@ int c2c_changes__find(struct id_pool *changes, struct c2c_fix * const *fixes, si
 		for (next = i; next < splices.nr; next++) {
 			const struct c2c_splice *splice = splices.all[next].splice;
 
-			if (splice->source != source || line_start(source, splice->at) >= max(end, start + 1))
+			if (splice->source != source ||
+			    line_start(source, splice->at) >= max(end, start + 1))
 				break;
 			end = next_line(splice->at + splice->len);
 		}

@@ -17,7 +17,7 @@ static const struct c2c_token *keyword_before(const struct c2c_token *open, cons
 {
 	const struct c2c_token *token = c2c_token__previous(open);
 
-	for (; token != open->parent && !ends_statement(token) && !c2c_token__is(token, "{");
+	for (; token->kind && !c2c_token__is_any(token, "{ ;") && token != open->parent;
 	     token = c2c_token__previous(token)) {
 		if (c2c_token__is_any(token, keywords))
 			return token;
@@ -122,7 +122,9 @@ bool c2c_declarator__find(struct c2c_declarator *declarator, const struct c2c_so
 	       (c2c_token__opens(end, '(') && end != name + 1))
 		end = c2c_token__next(end);
 
-	/* An earlier line may be a macro that declares members of its own, as PyObject_HEAD does. */
+	/*
+	 * An earlier line may be a macro that declares members of its own, as PyObject_HEAD does.
+	 */
 	*declarator = (struct c2c_declarator) {
 		origin, source, first, name, end,
 		.is_plain = first->kind == C2C_TOKEN_WORD && first < outermost(name) &&
@@ -140,7 +142,8 @@ bool c2c_declarator__open(struct c2c_declarator *declarator, struct c2c_fix *fix
 	const struct c2c_source *source = c2c_fix__open(fix, origin);
 
 	if (source && !c2c_declarator__find(declarator, source, origin))
-		c2c_fix__leave_out(fix, "At %s:%d, %s is declared by a macro, which other code may use too.",
+		c2c_fix__leave_out(fix,
+				   "At %s:%d, %s is declared by a macro, which other code may use too.",
 				   c2c_source__name(source->path), origin->line,
 				   origin->name ?: "it");
 	return !c2c_fix__has_failed(fix);
@@ -200,7 +203,9 @@ void c2c_fix__add_to_head(struct c2c_fix *fix, const struct c2c_source *source,
 	const struct c2c_token *token = user, *best = NULL;
 	struct c2c_splice *splice;
 
-	/* Without any #include, it goes after the first directive, which may be a header's guard. */
+	/*
+	 * Without any #include, it goes after the first directive, which may be a header's guard.
+	 */
 	while ((token = directive_before(token))) {
 		best = token;
 		if (is_directive(token, "include"))

@@ -49,7 +49,8 @@ static const struct c2c_token *address_taken(const struct c2c_token *token)
 	/* After a value it is a bitwise and, but after a bracket that may be a cast it is not. */
 	token--;
 	return c2c_token__is(token, "&") && token[-1].kind != C2C_TOKEN_NUMBER &&
-	       (token[-1].kind != C2C_TOKEN_WORD || c2c_token__is(token - 1, "return")) ? token : NULL;
+	       (token[-1].kind != C2C_TOKEN_WORD || c2c_token__is(token - 1, "return")) ? token :
+	       NULL;
 }
 
 static bool is_declared(const struct c2c_token *name)

@@ -80,7 +80,8 @@ struct c2c_splice *c2c_fix__splice(struct c2c_fix *fix, const struct c2c_source 
 		bool has_cr = newline && newline > source->text.bytes && newline[-1] == '\r';
 
 		*splice = (struct c2c_splice) {
-			source, at, len, .text = strreplace_chars('\n', text, has_cr ? "\r\n" : "\n"),
+			source, at, len,
+				.text = strreplace_chars('\n', text, has_cr ? "\r\n" : "\n"),
 		};
 	}
 	free(text);

@@ -142,7 +142,8 @@ static void add_padding(struct c2c_fix *fix, const struct field *field, const ch
 	if (field->first[-1].line == field->first->line)
 		c2c_fix__insert(fix, fix->source, at, "; _ [%u]byte", fix->line_size);
 	else
-		c2c_fix__insert(fix, fix->source, at, "%s%.*s%-*s[%u]byte%s", starts_line ? "" : "\n",
+		c2c_fix__insert(fix, fix->source, at, "%s%.*s%-*s[%u]byte%s",
+				starts_line ? "" : "\n",
 				(int)strspn(line, " \t"), line, max(column, 2), "_", fix->line_size,
 				starts_line ? "\n" : "");
 }
@@ -157,7 +158,8 @@ static void pad_after(struct c2c_fix *fix, const struct field *field)
 		const char *line = fix->source->text.lines[field->first->line - 1];
 
 		c2c_fix__insert(fix, fix->source, at, " %.*s",
-				(int)(c2c_token__end(last) - field->type->start), field->type->start);
+				(int)(c2c_token__end(last) - field->type->start),
+				field->type->start);
 		add_padding(fix, &(struct field) { field->first, .type = NULL }, at, false);
 		c2c_fix__splice(fix, fix->source, at, field->name[2].start - at, "%s%.*s",
 				field->first[-1].line == field->first->line ? "; " : "\n",
@@ -183,12 +185,14 @@ void c2c_fix__lay_out_go(struct c2c_fix *fix, const struct data_origin *origin)
 	struct field field = { .end = NULL };
 
 	if (dot)
-		scnprintf(hunt.name, sizeof(hunt.name), "%.*s", (int)strcspn(dot + 1, "["), dot + 1);
+		scnprintf(hunt.name, sizeof(hunt.name), "%.*s", (int)strcspn(dot + 1, "["),
+			  dot + 1);
 	if (c2c_sources__search(fix->sources, origin, &hunt.search))
 		fix->err = -ENOMEM;
 
 	if (hunt.nr_found != 1)
-		c2c_fix__leave_out(fix, "%s declaration in the program's source has its name and fields. The source may be missing, or have changed.",
+		c2c_fix__leave_out(fix,
+				   "%s declaration in the program's source has its name and fields. The source may be missing, or have changed.",
 				   hunt.nr_found ? "More than one" : "No");
 	else if (hunt.unkeyed)
 		c2c_fix__refuse(fix, hunt.unkeyed_in, hunt.unkeyed,

@@ -23,18 +23,22 @@ static void describe_member(struct c2c_fix *fix, const struct c2c_member *member
 	data_type__origin(layout->type, member->of, &origin);
 	if (member->change == C2C_PAD_ELEMENTS)
 		c2c_fix__edit(fix, "pad_elements", origin.path, origin.line,
-			      "In %s, give each element of %s a line of its own.", layout->name, name);
+			      "In %s, give each element of %s a line of its own.", layout->name,
+			      name);
 	else
 		c2c_fix__edit(fix, "align_member", origin.path, origin.line,
-			      layout->type->language == DATA_GO ? "In %s, put a line of padding before %s." :
-			      layout->type->language == DATA_RUST ? "In %s, give %s a line of its own." :
+			      layout->type->language == DATA_GO ?
+			      "In %s, put a line of padding before %s." :
+			      layout->type->language == DATA_RUST ?
+			      "In %s, give %s a line of its own." :
 			      "In %s, start a new line with %s.", layout->name, name);
 	free(origin.path);
 }
 
 static void lay_out(struct c2c_fix *fix)
 {
-	static void (* const by_language[])(struct c2c_fix *fix, const struct data_origin *origin) = {
+	static void (* const by_language[])(struct c2c_fix *fix,
+					    const struct data_origin *origin) = {
 		[DATA_C]	= c2c_fix__lay_out_c,
 		[DATA_CXX]	= c2c_fix__lay_out_c,
 		[DATA_RUST]	= c2c_fix__lay_out_rust,
@@ -59,7 +63,8 @@ static void lay_out(struct c2c_fix *fix)
 	if (!c2c_fix__has_failed(fix))
 		by_language[origin.language](fix, &origin);
 	if (layout->is_shared)
-		paragraph__addf(&fix->check, "%sIt is in a file or in memory that processes share: rebuild all programs that map it, size the memory with sizeof, and make any such file anew.",
+		paragraph__addf(&fix->check,
+				"%sIt is in a file or in memory that processes share: rebuild all programs that map it, size the memory with sizeof, and make any such file anew.",
 				fix->check.text.len ? " " : "");
 	free(origin.path);
 }
@@ -79,10 +84,12 @@ static void change_variable(struct c2c_fix *fix, bool pads)
 			      data_object__name(fix->object));
 	else
 		c2c_fix__edit(fix, "align_variable", origin.path, origin.line,
-			      "Align %s to %u bytes.", data_object__name(fix->object), fix->line_size);
+			      "Align %s to %u bytes.", data_object__name(fix->object),
+			      fix->line_size);
 
 	if (origin.language > DATA_CXX)
-		c2c_fix__leave_out(fix, "In this language that takes a new type, and so a change to each use.");
+		c2c_fix__leave_out(fix,
+				   "In this language that takes a new type, and so a change to each use.");
 	else if (!c2c_fix__has_failed(fix) && c2c_declarator__open(&declarator, fix, &origin))
 		pads ? c2c_declarator__pad_elements(&declarator, fix, variable->type, false) :
 		       c2c_declarator__align(&declarator, fix);
@@ -104,7 +111,8 @@ static void align_allocation(struct c2c_fix *fix)
 	struct data_origin origin;
 
 	if (!data_object__allocation_origin(fix->object, &origin))
-		c2c_fix__leave_out(fix, "The debug information does not say where it is allocated.");
+		c2c_fix__leave_out(fix,
+				   "The debug information does not say where it is allocated.");
 	else if (origin.language > DATA_CXX)
 		c2c_fix__leave_out(fix, "In this language an allocation is aligned by its type.");
 	else if (!c2c_fix__has_failed(fix))
@@ -209,7 +217,8 @@ static void describe_unmended(struct c2c_finding *finding, const struct c2c_item
 	if (a->name && b->name)
 		paragraph__addf(p, "No edit of a declaration parts %s from %s.", a->name, b->name);
 	else
-		paragraph__addf(p, "No edit is known for %s, as the debug information gives it no type.",
+		paragraph__addf(p,
+				"No edit is known for %s, as the debug information gives it no type.",
 				finding->nr_fixes ? "a part of the data" : "this data");
 
 	while (type && type->element)
@@ -234,7 +243,8 @@ int c2c_fixes__plan(struct c2c_fixes *fixes, struct c2c_finding *finding)
 	for (int nr = 0; line && nr < MAX_LINES; line = line->next, nr++) {
 		c2c_contest__for_each_item(&line->contest, a) {
 			c2c_contest__for_each_item(&line->contest, b) {
-				u64 pairs = a < b && min(a->part, b->part) >= 0 && a->part != b->part ?
+				u64 pairs = a < b && min(a->part, b->part) >= 0 &&
+					    a->part != b->part ?
 					    c2c_contest__pairs(&line->contest, a, b) : 0;
 
 				if (!pairs || part(&plan, a, b, shape) || pairs <= most)

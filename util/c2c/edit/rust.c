@@ -45,7 +45,8 @@ static const struct c2c_token *after_attributes(const struct c2c_token *token)
 		token = c2c_token__next(token + 1);
 	if (!c2c_token__is(token, "pub"))
 		return token;
-	return c2c_token__is(token + 1, "(") && c2c_token__is_any(token + 2, "crate super self in") ?
+	return c2c_token__is(token + 1, "(") &&
+	       c2c_token__is_any(token + 2, "crate super self in") ?
 	       c2c_token__next(token + 1) : token + 1;
 }
 
@@ -139,13 +140,15 @@ static void wrap(struct c2c_fix *fix, const struct c2c_token *open, bool is_type
 			continue;
 
 		if (c2c_token__is(open, "{") && end == item + 1) {
-			c2c_fix__insert(fix, fix->source, c2c_token__end(item), ": " WRAPPER "(%.*s)",
+			c2c_fix__insert(fix, fix->source, c2c_token__end(item),
+					": " WRAPPER "(%.*s)",
 					(int)item->len, item->start);
 			continue;
 		}
 
 		value += 2 * c2c_token__is(open, "{");
-		c2c_fix__insert(fix, fix->source, value->start, is_type ? WRAPPER "<" : WRAPPER "(");
+		c2c_fix__insert(fix, fix->source, value->start,
+				is_type ? WRAPPER "<" : WRAPPER "(");
 		c2c_fix__insert(fix, fix->source, c2c_token__end(end - 1), is_type ? ">" : ")");
 	}
 }
@@ -242,7 +245,8 @@ void c2c_fix__lay_out_rust(struct c2c_fix *fix, const struct data_origin *origin
 	if (c2c_sources__search(fix->sources, origin, &hunt.search))
 		fix->err = -ENOMEM;
 	if (hunt.nr_found != 1)
-		c2c_fix__leave_out(fix, "%s declaration in the program's source has its name and fields. The source may be missing, or have changed.",
+		c2c_fix__leave_out(fix,
+				   "%s declaration in the program's source has its name and fields. The source may be missing, or have changed.",
 				   hunt.nr_found ? "More than one" : "No");
 	if (c2c_fix__has_failed(fix) || !c2c_fix__may_edit(fix, origin, fix->source))
 		return;

@@ -146,7 +146,7 @@ int c2c_sources__search(struct c2c_sources *sources, const struct data_origin *o
 	struct walk walk = { sources, search, origin->language, .nr_seen = 0 };
 	int err = origin->path ? visit_file(origin->path, &walk) : 0;
 
-	err = err ?: data_origin__for_each_path(origin, origin->language <= DATA_CXX ?
+	err = err ?: data_origin__visit_paths(origin, origin->language <= DATA_CXX ?
 						visit_file : visit_directory, &walk);
 	string_ids__exit(&walk.seen);
 	return err;

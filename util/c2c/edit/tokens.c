@@ -68,7 +68,8 @@ static const char *raw_end(const char *start, const char *at, enum data_language
 		return after(at + 1, end, scnprintf(end, sizeof(end), ")%.*s\"", (int)len, at + 1));
 	}
 	if (language == DATA_RUST && at[-1] == 'r' && at - start <= 2 && at[len] == '"')
-		return after(at + len + 1, end, scnprintf(end, sizeof(end), "\"%.*s", (int)len, at));
+		return after(at + len + 1, end,
+			     scnprintf(end, sizeof(end), "\"%.*s", (int)len, at));
 	return NULL;
 }
 

@@ -99,7 +99,8 @@ static void advise_split(const struct words *w)
 	paragraph__addf(fix, " in an array apart from the rest. The loop then goes through ");
 	paragraph__add_bytes(fix, w->miss->footprint / w->element->size * w->element->used_bytes);
 	paragraph__addf(fix, ".");
-	remedy(w, "array_per_field", "If other loops use other fields, give each field its own array.");
+	remedy(w, "array_per_field",
+	       "If other loops use other fields, give each field its own array.");
 }
 
 static void advise_grouping(const struct words *w)
@@ -176,9 +177,11 @@ static void large_stride(const struct words *w)
 		paragraph__addf(w->cause, w->stream->loop.is_column ?
 				"a whole row, each of which has a pointer of its own" :
 				"a size that is set at run time");
-	paragraph__addf(w->cause, "%s", w->element->is_row ? ", which is the length of its rows" : "");
+	paragraph__addf(w->cause, "%s",
+			w->element->is_row ? ", which is the length of its rows" : "");
 	add_footprint(w);
-	paragraph__addf(w->cause, " Each step needs another %s.", stride >= SZ_4K ? "line and page" : "line");
+	paragraph__addf(w->cause, " Each step needs another %s.",
+			stride >= SZ_4K ? "line and page" : "line");
 
 	remedy(w, "swap_loops",
 	       "If an outer loop steps through the neighbouring elements, make that the inner one, provided that the result does not depend on the order.");
@@ -200,7 +203,8 @@ static void pointer_chase(const struct words *w)
 
 	remedy(w, "keep_nodes_together", w->element->is_container ?
 	       "Use a container that keeps its elements in one array, such as a sorted vector or a hash table with open addressing, if nothing keeps pointers to them." :
-	       in_order ? "Keep the nodes in an array and step through that, or make them smaller." :
+	       in_order ?
+	       "Keep the nodes in an array and step through that, or make them smaller." :
 	       "Keep the nodes together in the order in which they are visited, for example by copying them into an array in that order.");
 	remedy(w, "prefetch_batch",
 	       "If there are several walks to do, do them side by side, and prefetch the next node of each.");
@@ -212,7 +216,8 @@ static void random_access(const struct words *w)
 {
 	bool is_outside = w->stream->loop.origin != MEM_FROM_DATA;
 
-	paragraph__addf(w->cause, is_outside ? " at places that other code chooses, in no order that the samples show" :
+	paragraph__addf(w->cause, is_outside ?
+			" at places that other code chooses, in no order that the samples show" :
 					       " at random");
 	add_footprint(w);
 
@@ -295,7 +300,8 @@ static void describe_feeder(const struct words *w, struct c2c_model *model)
 							mem_sample__task(w->stream->trail.examples));
 	char *name = hint ? data_typing__name(&hint->typing) : NULL;
 
-	paragraph__addf(w->cause, " It first waits for the load of %s that leads there, which has %.1f%%.",
+	paragraph__addf(w->cause,
+			" It first waits for the load of %s that leads there, which has %.1f%%.",
 			name ?: "the pointer", c2c_cost__percent(feeder->cost, model->log));
 	if (name && w->finding->nr_fields < C2C_MAX_FIELDS)
 		w->finding->fields[w->finding->nr_fields++] = name;
@@ -313,7 +319,8 @@ static void describe_gain(struct c2c_finding *finding, const struct c2c_model *m
 
 	finding->max_gain = finding->percent;
 	if (!log->by_time)
-		return paragraph__addf(p, "Its loads that miss every cache have %.1f%% of the sampled load latency. That is a bound, not an estimate.",
+		return paragraph__addf(p,
+				       "Its loads that miss every cache have %.1f%% of the sampled load latency. That is a bound, not an estimate.",
 				       finding->percent);
 
 	paragraph__addf(p, "These accesses take %.1f%% of the CPU time.", finding->percent);
@@ -358,7 +365,8 @@ int c2c_miss__finding(struct c2c_finding *finding, const struct c2c_miss *miss,
 	if (miss->feeder && !element->is_container)
 		describe_feeder(&w, model);
 	if (frame->is_system)
-		remedy(&w, NULL, "To learn which of your lines calls this, record with --call-graph.");
+		remedy(&w, NULL,
+		       "To learn which of your lines calls this, record with --call-graph.");
 	describe_gain(finding, model);
 	return c2c_finding__complete(finding);
 }

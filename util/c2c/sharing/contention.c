@@ -96,8 +96,7 @@ static int find_lines(struct c2c_contention *contention)
 	return err;
 }
 
-/* A file that is mapped privately has one key in all processes, but each writes to its own copy. */
-static u32 copy_of(const struct mem_sample *sample)
+u32 c2c_sample__copy(const struct mem_sample *sample)
 {
 	const struct mem_region *region = mem_sample__region(sample);
 
@@ -149,7 +148,7 @@ static int add_sample(struct c2c_contention *contention, struct c2c_pairs *pairs
 	if (snoops > 1 || (snoops && move.visit.cpu == INT32_MAX))
 		move.visit.cpu = -1;
 	if (snoops <= 1)
-		key |= (u64)copy_of(sample) << 32;
+		key |= (u64)c2c_sample__copy(sample) << 32;
 
 	for (; nr--; move.visit.item++) {
 		if (c2c_move__pair(&move, pairs, key, number) ||

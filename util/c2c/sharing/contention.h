@@ -42,6 +42,12 @@ struct c2c_contention {
 int c2c_contention__find(struct c2c_contention *contention);
 void c2c_contention__exit(struct c2c_contention *contention);
 
+/*
+ * A file that is mapped privately has one key in all processes, but each writes to its own copy.
+ * This is the process whose copy a sample is in, or 0 for memory that they share.
+ */
+u32 c2c_sample__copy(const struct mem_sample *sample);
+
 /* Gives a line of any model its verdict, ground and collision. */
 void c2c_contention__judge(struct c2c_contention *contention, struct c2c_line *line);
 /* For one of its own lines: whether several threads use it and one writes, but never at once. */

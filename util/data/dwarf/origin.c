@@ -80,7 +80,8 @@ bool data_dwarf__code_origin(struct data_dwarf *dwarf, u64 addr, struct data_ori
 {
 	Dwarf_Die unit;
 
-	return dwarf && data_dwarf__unit_at(dwarf, addr, &unit) && origin__init(origin, dwarf, &unit);
+	return dwarf && data_dwarf__unit_at(dwarf, addr, &unit) &&
+	       origin__init(origin, dwarf, &unit);
 }
 
 /* A copy in the build ID cache may be younger than the program, but none is older. */
@@ -122,7 +123,7 @@ static int visit_file(Dwarf_Die *unit, const char *file, data_path_fn visit, voi
 	return err;
 }
 
-int data_origin__for_each_path(const struct data_origin *origin, data_path_fn visit, void *arg)
+int data_origin__visit_paths(const struct data_origin *origin, data_path_fn visit, void *arg)
 {
 	Dwarf_CU *cu = NULL;
 	Dwarf_Die unit;
