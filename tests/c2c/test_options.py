@@ -41,7 +41,7 @@ REPORT = {
     "--show-all":                   "+=++++++++x+",
     "--double-cl":                  "+++xxxx+++++",
     "--no-source":                  "+=+====+=+=+",
-    "--no-snippets":                "=========+==",
+    "--no-snippets":                "==+====+=+=+",
     "--full-symbols":               "+===========",
     "--data-names":                 "+x========x=",
     "--coalesce tid":               "++xxxxxxxxxx",

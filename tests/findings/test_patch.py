@@ -37,6 +37,25 @@ def test_it_mends_a_real_program(perf, case):
     assert falsely_shared(side_by_side(perf, *case.run)) == []
 
 
+def test_it_mends_a_library_that_is_not_ours(perf):
+    def flags_are_shared(recording):
+        return any(f["kind"] != "true_sharing" and f["percent"] > 1 and
+                   {"enqueuing", "dequeuing"} <= set(".".join(f["fields"]).split("."))
+                   for f in perf.report(recording)["findings"])
+
+    case = patching.Patchable("patch/relay.cc")
+    case.copy(perf.home)
+    sh("cp /usr/include/readerwriterqueue/*.h .", perf.home)
+    warnings = case.build(perf.home)
+    recording = side_by_side(perf, *case.run)
+    assert flags_are_shared(recording)
+    assert "+++ b/readerwriterqueue.h" in patching.apply(perf, recording).out
+
+    assert case.build(perf.home) <= warnings
+    sh("./program", perf.home)
+    assert not flags_are_shared(side_by_side(perf, *case.run))
+
+
 def test_it_mends_the_cases_beside_the_recordings(perf, recordings):
     cases = patching.extras(recordings.parent / "cases")
     if not cases:
@@ -75,6 +94,9 @@ def patched(perf, text, name="s.c", **how):
     ("long a; int (*b)(int, char);", "long a; alignas(64) int (*b)(int, char);"),
     ("long a;\n\tunion { long b; char c; };", "long a;\n\tunion { alignas(64) long b; char c; };"),
     ("long a;\n\tstruct { long n; } b;", "long a;\n\talignas(64) struct { long n; } b;"),
+    ("HEAD long b;", "HEAD alignas(64) long b;"),
+    ("long a; __extension__ long long b;",
+     "long a; __extension__ long long b __attribute__((aligned(64)));"),
     ("HEAD\n\tlong b;", "HEAD\n\tlong b __attribute__((aligned(64)));"),
     ("long a; // long b;\n\t/* b; */ long b;",
      "long a; // long b;\n\t/* b; */ alignas(64) long b;"),
@@ -99,6 +121,34 @@ def test_a_file_stays_as_it_was_written(perf, name, change):
 def test_the_include_is_in_no_other_branch_than_the_struct(perf):
     head = "#include <stdio.h>\n%s#ifdef _WIN32\n#include <windows.h>\n#endif\n"
     assert patched(perf, head % "" + PAIR + MAIN).startswith(head % "#include <stdalign.h>\n")
+
+
+def test_a_plain_array_that_follows_the_includes(perf):
+    text = HEAD + "long v[2] = {0};\nlong sum(int i) { return v[i] + v[v[0] & 1]; }" + MAIN
+    assert patched(perf, text) == HEAD + "#include <stdalign.h>\n" \
+        "struct { alignas(64) long value; } v[2] = {0};\n" \
+        "long sum(int i) { return v[i].value + v[v[0].value & 1].value; }" + MAIN
+
+
+def test_the_allocation_of_a_holder_in_another_header_is_mended(perf):
+    (perf.home / "pair.h").write_text("struct pair {\n\tlong a;\n\tlong b;\n};\n")
+    (perf.home / "box.h").write_text("struct box { int id; struct pair inner; };\n")
+    text = HEAD + '#include "pair.h"\n#include "box.h"\n_Alignas(64) struct pair v;\n' \
+        "struct box *make(void) { return malloc(sizeof(struct box)); }" + MAIN
+    assert "aligned_alloc(64, sizeof(struct box))" in patched(perf, text)
+
+
+@pytest.mark.parametrize("source, addition, words", [
+    ("meters.rs", "pub fn take(meter: Meter) -> AtomicU64 { meter.up }", "may be moved"),
+    ("ledger", "var Other = Book{1, 2, 3, sync.Mutex{}, nil}", "does not name its fields")])
+def test_what_would_not_compile_in_rust_or_go_is_left_out(perf, source, addition, words):
+    case = patching.Patchable("patch/" + source)
+    case.copy(perf.home)
+    path = perf.home / (source if "." in source else "ledger/book/types.go")
+    path.write_text(f"{path.read_text()}\n{addition}\n")
+    case.build(perf.home)
+    assert words in " ".join(patching.apply(perf, side_by_side(perf, *case.run)).err.split())
+    case.build(perf.home)
 
 
 def test_an_old_standard_gets_an_attribute(perf):
@@ -132,6 +182,15 @@ def test_an_allocation_is_mended_whether_or_not_it_was_sampled(perf, call, mende
     (PAIR + "void f(void) { fwrite(&v, sizeof(struct pair), 1, stdout); }", "format would change"),
     (PAIR + "void *f(void *p) { return realloc(p, 2 * sizeof(struct pair)); }", "must be mended"),
     (PAIR + "void *f(void) { return aligned_alloc(16, sizeof(struct pair)); }", "must be mended"),
+    (PAIR + "void f(void) { fwrite(&v, sizeof v, 1, stdout); }", "format would change"),
+    (PAIR + "union raw { struct pair pair; long words[2]; };", "in a union"),
+    (PAIR + "#define NEW(t) malloc(sizeof(t))\nvoid *f(void) { return NEW(struct pair); }",
+     "must be mended"),
+    (PAIR + "#define malloc valloc\nvoid *f(void) { return malloc(sizeof(struct pair)); }",
+     "must be mended"),
+    ("_Alignas(64) long v[2];\n#define AT(x) &(x)\nlong *f(void) { return AT(v[0]); }",
+     "address of an element"),
+    ("_Alignas(64) struct s { long n[2]; } v = { { 1, 2 } };", "initialiser"),
     ("#include <time.h>\n_Alignas(64) struct timespec v;", "a system header"),
     ("_Alignas(64) long v[2];\nlong *f(void) { return v; }", "used as a whole"),
     ("_Alignas(64) long v[2];\nlong *f(void) { return &v[0]; }", "address of an element"),

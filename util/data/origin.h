@@ -18,6 +18,7 @@
  * @language: of its unit
  * @standard: the year of the standard of C or C++, or 0 if it is not known
  * @is_exported: it is a variable that another file may use
+ * @is_only_unit: DWARF describes no other file of that variable's program
  * @dwarf: that describes it
  * @entry: its unit in that
  */
@@ -29,6 +30,7 @@ struct data_origin {
 	enum data_language	 language;
 	int			 standard;
 	bool			 is_exported;
+	bool			 is_only_unit;
 	struct data_dwarf	*dwarf;
 	void			*entry;
 };
@@ -48,8 +50,8 @@ bool data_dwarf__code_origin(struct data_dwarf *dwarf, u64 addr, struct data_ori
 enum data_fit data_origin__fit(const struct data_origin *origin, const char *path,
 			       const struct data_text *text, time_t as_of);
 /*
- * Calls @visit, until that fails, for the user's files of the same program and language: in C and
- * C++ for each that was compiled, and otherwise for each that has code. A path can come many times.
+ * Calls @visit, until that fails, for the user's files that DWARF names in the same program and
+ * language, with C and C++ as one. A path can come many times.
  */
 int data_origin__visit_paths(const struct data_origin *origin, data_path_fn visit, void *arg);
 #else

@@ -101,7 +101,8 @@ static void add_headline(struct c2c_page *page, const struct c2c_spread *spread)
 
 	if (display->needs_shared || display->needs_snoop)
 		c2c_session__describe_unjudged(&page->report->session, &unjudged);
-	c2c_session__describe_unjudged_misses(&page->report->session, &unjudged);
+	if (!first)
+		c2c_session__describe_unjudged_misses(&page->report->session, &unjudged);
 	if (unjudged.text.len)
 		paragraph__addf(p, ".");
 	paragraph__append(p, &unjudged);

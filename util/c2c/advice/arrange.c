@@ -123,7 +123,10 @@ static int member_by_alignment(const void *left, const void *right)
 	return (alignment_of(a) < alignment_of(b)) - (alignment_of(a) > alignment_of(b)) ?: a - b;
 }
 
-/* rustc puts the fields with the most alignment first. A number in a wrapper is no number. */
+/*
+ * rustc puts the fields with the most alignment first. A plain number or pointer is not wrapped,
+ * since the operators that are used on it would not work on the wrapper.
+ */
 static u64 separate_in_rust(struct c2c_layout *layout, struct c2c_member **order)
 {
 	bool collides = false;

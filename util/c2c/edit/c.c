@@ -88,7 +88,7 @@ static void align_struct(struct c2c_fix *fix, const struct data_origin *origin,
 	const struct c2c_token *keyword = c2c_body__keyword(body);
 	const struct c2c_member *first = fix->layout->members;
 	bool is_cxx = origin->language == DATA_CXX && c2c_origin__is_modern(origin) &&
-		      !strstr(fix->source->text.bytes, "__cplusplus");
+		      !strstr(fix->source->text.bytes, "def __cplusplus");
 
 	/* Compilers differ in how they take alignas() beside another attribute. */
 	if (is_cxx && (keyword + 1 == body || c2c_token__is_any(keyword + 2, "{ : final <")))

@@ -6,7 +6,7 @@
 
 #include "c2c/edit/changes.h"
 
-/* Splices at one place keep the order in which they were made. */
+/* At one place an #include comes first, and other splices keep the order of their making. */
 struct numbered {
 	const struct c2c_splice	*splice;
 	size_t			 number;
@@ -23,7 +23,7 @@ static int numbered_cmp(const void *left, const void *right)
 
 	return strcmp(a->splice->source->real_path, b->splice->source->real_path) ?:
 	       (a->splice->at > b->splice->at) - (a->splice->at < b->splice->at) ?:
-	       !!a->splice->len - !!b->splice->len ?:
+	       !a->splice->scope - !b->splice->scope ?: !!a->splice->len - !!b->splice->len ?:
 	       (a->number > b->number) - (a->number < b->number);
 }
 

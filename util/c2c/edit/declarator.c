@@ -107,6 +107,21 @@ static bool has_several_names(const struct c2c_token *token)
 	return false;
 }
 
+/* A macro before the type may declare members of its own, as PyObject_HEAD does, or be a label. */
+static bool starts_with_type(const struct c2c_token *first, const struct c2c_token *name,
+			     enum data_language language)
+{
+	for (const struct c2c_token *token = first; token < name; token = c2c_token__next(token)) {
+		if (c2c_token__is_any(token, ": template __extension__") ||
+		    (language == DATA_CXX && c2c_token__is_capitals(token) &&
+		     token[1].kind == C2C_TOKEN_WORD && token + 1 < name))
+			return false;
+	}
+	return first->kind == C2C_TOKEN_WORD && first < name && first->line == name->line &&
+	       (!c2c_token__is(first + 1, "(") || first + 1 == name ||
+		c2c_token__is_any(first, "alignas _Alignas _Atomic"));
+}
+
 bool c2c_declarator__find(struct c2c_declarator *declarator, const struct c2c_source *source,
 			  const struct data_origin *origin)
 {
@@ -122,15 +137,9 @@ bool c2c_declarator__find(struct c2c_declarator *declarator, const struct c2c_so
 	       (c2c_token__opens(end, '(') && end != name + 1))
 		end = c2c_token__next(end);
 
-	/*
-	 * An earlier line may be a macro that declares members of its own, as PyObject_HEAD does.
-	 */
 	*declarator = (struct c2c_declarator) {
 		origin, source, first, name, end,
-		.is_plain = first->kind == C2C_TOKEN_WORD && first < outermost(name) &&
-			    first->line == name->line && !c2c_token__is(first, "template") &&
-			    (!c2c_token__is(first + 1, "(") || first + 1 == outermost(name) ||
-			     c2c_token__is_any(first, "alignas _Alignas _Atomic")) &&
+		.is_plain = starts_with_type(first, outermost(name), origin->language) &&
 			    !has_several_names(first),
 	};
 	return true;
@@ -168,11 +177,13 @@ void c2c_declarator__align(const struct c2c_declarator *declarator, struct c2c_f
 		return;
 	}
 
-	/* C wants the storage class first, and C++ the alignment. */
-	while (is_c && c2c_token__is_any(first, C2C_STORAGE_CLASSES))
+	/* In C++ the alignment comes first. In C it follows the storage class, and any macro. */
+	while (is_c && (c2c_token__is_any(first, C2C_STORAGE_CLASSES) ||
+			(c2c_token__is_capitals(first) && first[1].kind == C2C_TOKEN_WORD &&
+			 first + 1 < declarator->name)))
 		first++;
 	c2c_fix__insert(fix, source, first->start, "alignas(%u) ", fix->line_size);
-	if (is_c || strstr(source->text.bytes, "__cplusplus"))
+	if (is_c || strstr(source->text.bytes, "def __cplusplus"))
 		c2c_fix__include(fix, source, first, "stdalign.h");
 }
 
@@ -203,13 +214,13 @@ void c2c_fix__add_to_head(struct c2c_fix *fix, const struct c2c_source *source,
 	const struct c2c_token *token = user, *best = NULL;
 	struct c2c_splice *splice;
 
-	/*
-	 * Without any #include, it goes after the first directive, which may be a header's guard.
-	 */
+	/* Without any #include, it follows a header's guard and macros such as _GNU_SOURCE. */
 	while ((token = directive_before(token))) {
-		best = token;
-		if (is_directive(token, "include"))
+		best = best ?: token;
+		if (is_directive(token, "include")) {
+			best = token;
 			break;
+		}
 	}
 
 	if (best)

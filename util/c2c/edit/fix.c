@@ -57,6 +57,12 @@ void c2c_fix__leave_out(struct c2c_fix *fix, const char *fmt, ...)
 	free(text);
 }
 
+void c2c_fix__check(struct c2c_fix *fix, const char *text)
+{
+	if (!fix->check.text.len || !strstr(fix->check.text.buf, text))
+		paragraph__addf(&fix->check, "%s%s", fix->check.text.len ? " " : "", text);
+}
+
 void c2c_fix__refuse(struct c2c_fix *fix, const struct c2c_source *source,
 		     const struct c2c_token *token, const char *why)
 {
@@ -152,6 +158,7 @@ int c2c_fix__make(struct c2c_fix *fix)
 		id_pool__exit(&fix->splices, splice__release);
 		fix->splices = (struct id_pool) { .nr = 0 };
 		fix->first = NULL;
+		fix->check.text.len = 0;
 	}
 	return fix->err;
 }

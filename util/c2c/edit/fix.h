@@ -92,7 +92,9 @@ void c2c_fix__edit(struct c2c_fix *fix, const char *kind, const char *path, int 
 		   const char *fmt, ...) __printf(5, 6);
 /* Only the first reason is kept. */
 void c2c_fix__leave_out(struct c2c_fix *fix, const char *fmt, ...) __printf(2, 3);
-/* The same, for a reason that starts with the place of @token. */
+/* Adds a sentence to what the user should check, unless that has it. */
+void c2c_fix__check(struct c2c_fix *fix, const char *text);
+/* Like c2c_fix__leave_out(), for a reason that starts with the place of @token. */
 void c2c_fix__refuse(struct c2c_fix *fix, const struct c2c_source *source,
 		     const struct c2c_token *token, const char *why);
 /* Returns the splice, or NULL. A newline in the text becomes that of the file. */

@@ -80,7 +80,7 @@ static const struct c2c_token *unkeyed_literal(const struct c2c_token *type,
 	type -= c2c_token__is(type - 1, ".") ? 2 : 0;
 	type -= c2c_token__is(type - 1, "*");
 	if (!c2c_token__opens(open, '{') || c2c_token__is(type - 1, ")") ||
-	    (c2c_token__is(type - 1, "]") && c2c_token__is(type[-1].partner - 1, ")")))
+	    (c2c_token__is(type - 1, "]") && c2c_token__is(c2c_token__previous(type) - 1, ")")))
 		return NULL;
 	if (!c2c_token__is(type - 1, "]"))
 		return is_keyed(open) ? NULL : open;
@@ -110,11 +110,20 @@ static int visit(struct c2c_search *search, const struct c2c_source *source)
 	c2c_source__for_each_token(source, token) {
 		const struct c2c_token *literal = NULL;
 
+		if (*hunt->name && c2c_token__is(token, "binary") &&
+		    c2c_token__is(token + 1, ".") &&
+		    c2c_token__is_any(token + 2, "Read Write"))
+			c2c_fix__refuse(hunt->fix, source, token,
+					"the struct may go to encoding/binary, whose format would change.");
 		if (declares(hunt, token)) {
 			hunt->nr_found++;
 			hunt->body = token + 1;
 			hunt->fix->source = source;
 			literal = unkeyed_literal(token, c2c_token__next(token + 1));
+		} else if (c2c_token__is(token, "struct") && c2c_token__opens(token + 1, '{') &&
+			   has_members(token + 1, hunt->fix->layout->type)) {
+			c2c_fix__refuse(hunt->fix, source, token,
+					"another struct has the same fields, and a conversion between the two would not compile.");
 		} else if (c2c_token__is(token, hunt->name)) {
 			literal = unkeyed_literal(token, c2c_token__opens(token + 1, '[') ?
 							 c2c_token__next(token + 1) : token + 1);
@@ -131,7 +140,7 @@ static bool wants(struct c2c_search *search, const char *text)
 	return strstr(text, container_of(search, struct hunt, search)->name);
 }
 
-/* Goes after @before. It gets a line of its own if the field has one, and gofmt's column. */
+/* The padding gets a line of its own if @field has one, and its type goes in the same column. */
 static void add_padding(struct c2c_fix *fix, const struct field *field, const char *at,
 			bool starts_line)
 {
@@ -205,6 +214,8 @@ void c2c_fix__lay_out_go(struct c2c_fix *fix, const struct data_origin *origin)
 		fix->first = c2c_token__previous(fix->first);
 	fix->first -= c2c_token__is(fix->first - 1, "type");
 	fix->last = hunt.body->partner;
+	c2c_fix__check(fix,
+		       "The padding shows where the whole struct is printed, or is given to encoding/binary or to C.");
 
 	for (size_t i = 1; field__next(&field, hunt.body); i++) {
 		if (i < layout->nr_members ? layout->members[i].change : layout->pads_end)

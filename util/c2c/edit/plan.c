@@ -5,6 +5,7 @@
 
 #include "c2c/advice/finding.h"
 #include "c2c/advice/layout.h"
+#include "c2c/advice/phrase.h"
 #include "c2c/advice/shape.h"
 #include "c2c/edit/declarator.h"
 #include "c2c/edit/plan.h"
@@ -63,9 +64,8 @@ static void lay_out(struct c2c_fix *fix)
 	if (!c2c_fix__has_failed(fix))
 		by_language[origin.language](fix, &origin);
 	if (layout->is_shared)
-		paragraph__addf(&fix->check,
-				"%sIt is in a file or in memory that processes share: rebuild all programs that map it, size the memory with sizeof, and make any such file anew.",
-				fix->check.text.len ? " " : "");
+		c2c_fix__check(fix,
+			       "It is in a file or in memory that processes share: rebuild all programs that map it, size the memory with sizeof, and make any such file anew.");
 	free(origin.path);
 }
 
@@ -214,7 +214,11 @@ static void describe_unmended(struct c2c_finding *finding, const struct c2c_item
 	const struct data_type *type = c2c_item__access(a)->typing.type;
 	struct paragraph *p = &finding->unmended;
 
-	if (a->name && b->name)
+	if (a->name && b->name && c2c_items__are_alike(a, b))
+		paragraph__addf(p,
+				"The elements of %s cannot be padded by an edit to one declaration. Put each in a struct that is aligned to a line, or divide the work anew.",
+				finding->name);
+	else if (a->name && b->name)
 		paragraph__addf(p, "No edit of a declaration parts %s from %s.", a->name, b->name);
 	else
 		paragraph__addf(p,

@@ -5,6 +5,7 @@
  * leaves the uses as they are, and only each literal of the struct has to change.
  */
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
 
@@ -153,15 +154,73 @@ static void wrap(struct c2c_fix *fix, const struct c2c_token *open, bool is_type
 	}
 }
 
-/* The wrapper can be borrowed through, but a value cannot be moved out of it or assigned to it. */
-static bool moves_field(const struct c2c_layout *layout, const struct c2c_token *token)
+static bool names_wrapped_field(const struct hunt *hunt, const struct c2c_token *token)
 {
+	const struct c2c_layout *layout = hunt->fix->layout;
+
 	c2c_layout__for_each_member(layout, member) {
-		if (member->change && member->of->name && c2c_token__is(token, member->of->name) &&
-		    c2c_token__is(token - 1, "."))
-			return c2c_token__is(token + 1, "=") ||
-			       (c2c_token__is(token + 1, ".") &&
-				c2c_token__is_any(token + 2, "into_inner into_iter clone"));
+		if (member->change && c2c_token__is(token - 1, ".") &&
+		    (c2c_token__is(hunt->body, "(") ?
+		     token->kind == C2C_TOKEN_NUMBER &&
+		     atoi(token->start) == member - layout->members :
+		     c2c_token__is(token, member->of->name ?: "") &&
+		     !c2c_token__is(token + 1, "(")))
+			return true;
+	}
+	return false;
+}
+
+/* Only a method, a field, an index and a plain borrow reach through the wrapper by themselves. */
+static bool derefs(const struct c2c_token *field)
+{
+	const struct c2c_token *token = field;
+
+	if (c2c_token__is_any(field + 1, ". ["))
+		return !c2c_token__has(field + 2, "into_") && !c2c_token__is(field + 2, "clone");
+
+	while (c2c_token__is_any(token - 1, ". ::") || c2c_token__is_any(token, "( ["))
+		token = c2c_token__previous(token - c2c_token__is_any(token - 1, ". ::"));
+	token -= 1 + c2c_token__is(token - 1, "mut");
+	return c2c_token__is(token, "&") && !c2c_token__is_any(token - 1, "in match == !=") &&
+	       c2c_token__is_any(field + 1, ", ) ; ] }");
+}
+
+/* Whether the wrapper, which is beside the struct, has its name at @token too. */
+static bool sees_wrapper(const struct hunt *hunt, const struct c2c_token *token)
+{
+	for (const struct c2c_token *block = token->parent; block != hunt->keyword->parent;
+	     block = block->parent) {
+		bool imports_all = false;
+
+		if (!block)
+			return false;
+		if (!c2c_token__is(block - 2, "mod") || !block->partner)
+			continue;
+
+		c2c_token__for_each_within(block, item)
+			imports_all |= c2c_token__is(item, "super") && c2c_token__is(item + 2, "*");
+		if (!imports_all)
+			return false;
+	}
+	return true;
+}
+
+static bool wants_uses(struct c2c_search *search, const char *text)
+{
+	c2c_layout__for_each_member(container_of(search, struct hunt, search)->fix->layout,
+				    member) {
+		if (member->change && member->of->name && strstr(text, member->of->name))
+			return true;
+	}
+	return wants(search, text);
+}
+
+static bool has_wrapper(const struct c2c_source *source, const struct c2c_token *scope)
+{
+	c2c_source__for_each_token(source, token) {
+		if (c2c_token__is(token, "struct") && c2c_token__is(token + 1, WRAPPER) &&
+		    token->parent == scope)
+			return true;
 	}
 	return false;
 }
@@ -174,9 +233,9 @@ static int mend_uses(struct c2c_search *search, const struct c2c_source *source)
 	c2c_source__for_each_token(source, token) {
 		const struct c2c_token *open = token + 1;
 
-		if (moves_field(fix->layout, token))
+		if (names_wrapped_field(hunt, token) && !derefs(token))
 			c2c_fix__refuse(fix, source, token,
-					"the field is moved or assigned, which a wrapper would not allow.");
+					"the field may be moved, compared or assigned, which a wrapper would not allow.");
 		if (!c2c_token__is(token, hunt->name) &&
 		    !(c2c_token__is(token, "Self") && is_self(hunt, token)))
 			continue;
@@ -192,8 +251,8 @@ static int mend_uses(struct c2c_search *search, const struct c2c_source *source)
 		if (c2c_token__is_any(open->partner + 1, "= => : | in if"))
 			c2c_fix__refuse(fix, source, token,
 					"a pattern takes the struct apart, and would get the wrapper.");
-		else if (source != fix->source)
-			c2c_fix__refuse(fix, source, token, "another file makes the struct.");
+		else if (source != fix->source || !sees_wrapper(hunt, token))
+			c2c_fix__refuse(fix, source, token, "another module makes the struct.");
 		else
 			wrap(fix, open, false);
 	}
@@ -206,12 +265,15 @@ static void add_wrapper(struct c2c_fix *fix)
 
 	splice = c2c_fix__insert(fix, fix->source, c2c_token__end(fix->last),
 		"\n\n/// Gives a value cache lines of its own.\n"
-		"#[derive(Clone, Copy, Debug, Default, Eq, Hash, Ord, PartialEq, PartialOrd)]\n"
+		"#[derive(Clone, Copy, Default, Eq, Hash, Ord, PartialEq, PartialOrd)]\n"
 		"#[repr(align(%u))]\npub struct " WRAPPER "<T>(pub T);\n\n"
 		"impl<T> ::std::ops::Deref for " WRAPPER "<T> {\n    type Target = T;\n\n"
 		"    fn deref(&self) -> &T {\n        &self.0\n    }\n}\n\n"
 		"impl<T> ::std::ops::DerefMut for " WRAPPER "<T> {\n"
-		"    fn deref_mut(&mut self) -> &mut T {\n        &mut self.0\n    }\n}",
+		"    fn deref_mut(&mut self) -> &mut T {\n        &mut self.0\n    }\n}\n\n"
+		"impl<T: ::std::fmt::Debug> ::std::fmt::Debug for " WRAPPER "<T> {\n"
+		"    fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {\n"
+		"        self.0.fmt(f)\n    }\n}",
 		fix->line_size);
 	if (splice)
 		splice->scope = fix->last->parent ?: fix->source->tokens;
@@ -230,8 +292,8 @@ static void check_attributes(struct c2c_fix *fix, const struct c2c_token *start)
 			c2c_fix__refuse(fix, fix->source, token,
 					"the struct derives a trait that a wrapper of its fields would lack.");
 		if (c2c_token__is(token, "C") && list && c2c_token__is(list - 1, "repr"))
-			paragraph__addf(&fix->check,
-					"It is #[repr(C)], so any C code that shares it must change too.");
+			c2c_fix__check(fix,
+				       "It is #[repr(C)], so any C code that shares it must change too.");
 	}
 }
 
@@ -270,10 +332,10 @@ void c2c_fix__lay_out_rust(struct c2c_fix *fix, const struct data_origin *origin
 		return;
 	}
 
-	if (!strstr(fix->source->text.bytes, "struct " WRAPPER))
+	if (!has_wrapper(fix->source, hunt.keyword->parent))
 		add_wrapper(fix);
 	wrap(fix, hunt.body, true);
-	hunt.search.visit = mend_uses;
+	hunt.search = (struct c2c_search) { wants_uses, mend_uses };
 	if (c2c_sources__search(fix->sources, origin, &hunt.search))
 		fix->err = -ENOMEM;
 }

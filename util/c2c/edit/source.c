@@ -24,6 +24,13 @@ const char *c2c_source__name(const char *path)
 	return slash ? slash + 1 : path;
 }
 
+bool c2c_source__is_header(const struct c2c_source *source)
+{
+	const char *suffix = strrchr(source->path, '.') ?: ".";
+
+	return suffix[1] == 'h' || suffix[1] == 'i' || suffix[1] == 't';
+}
+
 static void source__release(void *item)
 {
 	struct c2c_source *source = item;

@@ -61,6 +61,7 @@ struct c2c_search {
 int c2c_sources__search(struct c2c_sources *sources, const struct data_origin *origin,
 			struct c2c_search *search);
 
+bool c2c_source__is_header(const struct c2c_source *source);
 /* The name of a file without its directory. */
 const char *c2c_source__name(const char *path);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <linux/ctype.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
@@ -60,10 +61,12 @@ static const char *quoted_end(const char *at, enum data_language language)
 /* For R"x(...)x" and r#"..."#, whose prefix ends at @at. NULL if there is no such string. */
 static const char *raw_end(const char *start, const char *at, enum data_language language)
 {
+	const struct c2c_token prefix = { start, .len = at - start };
 	size_t len = strspn(at, "#");
 	char end[32];
 
-	if (language == DATA_CXX && at[-1] == 'R' && *at == '"') {
+	if (language == DATA_CXX && *at == '"' &&
+	    c2c_token__is_any(&prefix, "R LR uR UR u8R")) {
 		len = strcspn(at + 1, "(");
 		return after(at + 1, end, scnprintf(end, sizeof(end), ")%.*s\"", (int)len, at + 1));
 	}
@@ -103,7 +106,7 @@ static const char *token_end(struct c2c_token *token, enum data_language languag
 	token->kind = C2C_TOKEN_QUOTED;
 	if (*at == '"' || (*at == '\'' && !(language == DATA_RUST && is_lifetime(at))))
 		return quoted_end(at, language);
-	if (*at == '`')
+	if (*at == '`' && language == DATA_GO)
 		return after(at + 1, "`", 1);
 
 	if (is_word(*at)) {
@@ -211,6 +214,24 @@ bool c2c_token__mentions(const struct c2c_token *token, const char *word)
 		if ((at == token->start || !is_word(at[-1])) && !is_word(at[len]))
 			return true;
 		at++;
+	}
+	return false;
+}
+
+bool c2c_token__is_capitals(const struct c2c_token *token)
+{
+	for (u32 i = 0; i < token->len; i++) {
+		if (islower(token->start[i]))
+			return false;
+	}
+	return token->kind == C2C_TOKEN_WORD;
+}
+
+bool c2c_token__has(const struct c2c_token *token, const char *part)
+{
+	for (size_t i = 0, len = strlen(part); i + len <= token->len; i++) {
+		if (!strncasecmp(token->start + i, part, len))
+			return true;
 	}
 	return false;
 }

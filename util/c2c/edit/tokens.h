@@ -51,6 +51,11 @@ bool c2c_tokens__are_equal(const struct c2c_token *a, const struct c2c_token *b)
 /* Whether @word is in its text, and not as a part of a longer one. */
 bool c2c_token__mentions(const struct c2c_token *token, const char *word);
 
+/* Whether @part is anywhere in its text, in capitals or not. */
+bool c2c_token__has(const struct c2c_token *token, const char *part);
+/* A word without small letters is likely a macro. */
+bool c2c_token__is_capitals(const struct c2c_token *token);
+
 static inline const char *c2c_token__end(const struct c2c_token *token)
 {
 	return token->start + token->len;

@@ -13,7 +13,7 @@
 #include "dwarf-aux.h"
 #include "elf-image.h"
 
-/* gcc begins its name with "GNU C17" or "GNU C++14". clang's DWARF does not tell. */
+/* gcc begins its name with "GNU C17" or "GNU C++14". clang tells only the oldest standards. */
 static int standard_of(Dwarf_Die *unit)
 {
 	Dwarf_Attribute attr;
@@ -21,7 +21,8 @@ static int standard_of(Dwarf_Die *unit)
 	int year;
 
 	if (sscanf(producer, "GNU C++%2d", &year) != 1 && sscanf(producer, "GNU C%2d", &year) != 1)
-		return 0;
+		return dwarf_srclang(unit) == DW_LANG_C89 ? 1989 :
+		       dwarf_srclang(unit) == DW_LANG_C_plus_plus ? 1998 : 0;
 	return year < 10 ? 2023 : year < 89 ? 2000 + year : 1900 + year;
 }
 
@@ -71,8 +72,8 @@ bool data_variable__origin(const struct data_variable *variable, struct data_ori
 	    !origin__init(origin, variable->dwarf, &die))
 		return false;
 
-	origin->is_exported = dwarf_hasattr_integrate(&die, DW_AT_external) &&
-			      !has_one_unit(variable->dwarf);
+	origin->is_exported = dwarf_hasattr_integrate(&die, DW_AT_external);
+	origin->is_only_unit = has_one_unit(variable->dwarf);
 	return true;
 }
 
@@ -138,12 +139,12 @@ int data_origin__visit_paths(const struct data_origin *origin, data_path_fn visi
 			continue;
 
 		language = die_get_language(&unit);
-		if (language <= DATA_CXX && origin->language <= DATA_CXX)
-			err = visit_file(&unit, dwarf_diename(&unit), visit, arg);
-		else if (language == origin->language && !dwarf_getsrcfiles(&unit, &files, &nr))
-			while (!err && nr--)
-				err = visit_file(&unit, dwarf_filesrc(files, nr, NULL, NULL), visit,
-						 arg);
+		if ((language != origin->language && max(language, origin->language) > DATA_CXX) ||
+		    dwarf_getsrcfiles(&unit, &files, &nr))
+			continue;
+
+		while (!err && nr--)
+			err = visit_file(&unit, dwarf_filesrc(files, nr, NULL, NULL), visit, arg);
 	}
 	return err;
 }
