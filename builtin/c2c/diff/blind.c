@@ -7,10 +7,9 @@
 #include "builtin/c2c/diff/command.h"
 #include "builtin/c2c/display.h"
 #include "builtin/c2c/view.h"
-#include "util/c2c/diff/overlap.h"
+#include "util/c2c/diff/join.h"
 #include "util/evlist.h"
 #include "util/mem/period.h"
-#include "util/mem/timer.h"
 #include "util/paragraph.h"
 #include "util/session.h"
 
@@ -24,8 +23,8 @@
 #define MIN_SAMPLES	40
 /* Hardware samples get rarer with a fix, but not down to a handful from so many times that. */
 #define MAX_SHRINKING	100
-/* The same work varies by less than this factor between two runs. */
-#define MAX_UNSEEN_GROWTH 1.5
+/* A line with this percentage of the time is hot. */
+#define HOT_LINE	5
 /* A throttled event sleeps until the next tick, and HZ is at least 100. */
 #define LONGEST_TICK	(10 * NSEC_PER_MSEC)
 
@@ -76,19 +75,6 @@ static bool weigh_unknown_code(const struct side *side, const struct mem_gap *ga
 	return true;
 }
 
-static double unseen_time(const struct side *side)
-{
-	return mem_timer__unseen(side->rec) * side->totals->time;
-}
-
-/* Many programs chase pointers, so this is a sign only where it has grown. */
-static bool weigh_unseen(const struct side *side, const struct mem_gap *gap, struct paragraph *p)
-{
-	return side->index == C2C_AFTER &&
-	       unseen_time(side) > MAX_UNSEEN_GROWTH * unseen_time(side->other) &&
-	       weigh_grave(side, gap, p);
-}
-
 static bool check_accesses(const struct side *side, struct paragraph *p)
 {
 	bool is_timer = mem_recording__is_timer(side->rec);
@@ -117,20 +103,48 @@ static bool check_count(const struct side *side, struct paragraph *p)
 	       own * MAX_SHRINKING <= side->other->totals->nr_entries;
 }
 
+static bool is_shared_on_other_side(const struct side *side, const struct c2c_group *line)
+{
+	const struct c2c_access *access;
+
+	id_pool__for_each(&line->accesses, access) {
+		const struct c2c_diff_group *group = c2c_stats__writes(&access->tally->stats) ?
+			c2c_diff__group_of(side->diff, side->index, &access->first) : NULL;
+
+		if (group && c2c_diff_group__is_found(group, !side->index))
+			return true;
+	}
+	return false;
+}
+
 static bool check_overlap(const struct side *side, struct paragraph *p)
 {
-	enum c2c_overlap overlap = !side->session->display->needs_shared ? C2C_OVERLAP_SEEN :
-		c2c_overlap__check(side->diff, side->index, &side->session->contention);
+	const struct c2c_contention *contention = &side->session->contention;
+	const struct c2c_model *model = &contention->model;
+	bool is_doubtful = false;
 
-	if (overlap == C2C_OVERLAP_DOUBTFUL) {
-		paragraph__addf(p, "Several threads use a hot, written line, but never at once.");
-		paragraph__addf(p, " Unless that is by design, it may hide sharing.");
-	} else if (overlap == C2C_OVERLAP_MISSED) {
-		paragraph__addf(p, "Several threads use a line that is written, but they");
-		paragraph__addf(p, " hardly ran side by side.");
-		paragraph__addf(p, " Record a longer run, or with two CPUs free.");
+	if (!side->session->display->needs_shared || !mem_recording__is_timer(side->rec))
+		return false;
+
+	for (size_t i = 0; i < model->ranking.nr; i++) {
+		const struct c2c_group *line = &model->groups[i];
+
+		if (c2c_percent(line->tally.stats.time, side->totals->time) < HOT_LINE ||
+		    !c2c_contention__took_turns(contention, line->line))
+			continue;
+
+		is_doubtful = true;
+		if (contention->runs.hardly_overlap || is_shared_on_other_side(side, line)) {
+			paragraph__addf(p,
+					"Several threads use a line that is written, but they hardly ran side by side. Record a longer run, or with two CPUs free.");
+			return true;
+		}
 	}
-	return overlap == C2C_OVERLAP_MISSED;
+
+	if (is_doubtful)
+		paragraph__addf(p,
+				"Several threads use a hot, written line, but never at once. Unless that is by design, it may hide sharing.");
+	return false;
 }
 
 static bool check_unit(const struct side *side, struct paragraph *p)
@@ -207,7 +221,6 @@ static const struct {
 	{ MEM_GAP_TIMER_THROTTLED,	.weigh = weigh_throttling },
 	{ MEM_GAP_THROTTLED,		.weigh = weigh_throttling },
 	{ .check = check_symbols },
-	{ MEM_GAP_UNSEEN,		.weigh = weigh_unseen },
 };
 
 /* Stops at the first cause of blindness, since the others tend to follow from it. */

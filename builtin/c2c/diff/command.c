@@ -1,16 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf c2c diff: its options and exit status. */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <dwarf-regs.h>
 #include <subcmd/pager.h>
 
 #include "builtin/c2c/conflicts.h"
 #include "builtin/c2c/coverage.h"
 #include "builtin/c2c/diff/command.h"
+#include "builtin/c2c/diff/run.h"
 #include "builtin/c2c/display.h"
 #include "builtin/c2c/view.h"
 #include "builtin/mem/options.h"
+#include "util/c2c/diff/gate.h"
 #include "util/debug.h"
+#include "util/mem/decode/insn.h"
 #include "util/paragraph.h"
 #include "util/sort.h"
 
@@ -42,25 +47,51 @@ static int parse_format(const struct option *opt, const char *arg, int unset)
 	return min(row, 0);
 }
 
-static int read_both(struct c2c_diff_report *dr, const char **paths, struct c2c_request *request,
-		     struct c2c_view *view)
+static int parse_side(const struct option *opt, const char *arg, int unset)
+{
+	int side = strcmp(opt->long_name, c2c_side_names[C2C_BEFORE]) ? C2C_AFTER : C2C_BEFORE;
+
+	return unset ? -1 : c2c_recordings__add(opt->value, side, arg);
+}
+
+/**
+ * struct job - What was asked for
+ * @recordings: their files
+ * @request: of each
+ * @view: likewise
+ * @tolerance: in percent
+ * @nr_pairs: as many as the side with more recordings has. The other's come round again.
+ */
+struct job {
+	struct c2c_recordings	recordings;
+	struct c2c_request	request;
+	struct c2c_view		view;
+	unsigned int		tolerance;
+	size_t			nr_pairs;
+};
+
+static int read_pair(struct c2c_diff_report *dr, const struct job *job, size_t pair)
 {
 	/* Only the page shows each recording's own groups. */
-	bool is_page = view->format == C2C_FORMAT_HTML;
+	bool is_page = job->view.format == C2C_FORMAT_HTML;
+	struct c2c_request *request = &dr->request;
+	struct c2c_view view = job->view;
 
-	view->only_addresses = true;
+	*request = job->request;
+	view.only_addresses = true;
 	if (!is_page) {
 		request->top = C2C_JUDGED_LINES;
 		request->show_all = false;
-		view->no_advice = true;
+		view.no_advice = true;
 	} else if (request->top) {
 		request->top = max_t(unsigned int, request->top, C2C_JUDGED_LINES);
 	}
 
 	for (int side = 0; side < C2C_NR_SIDES; side++) {
+		const char *path = job->recordings.paths[side][pair % job->recordings.nr[side]];
 		struct c2c_report *report;
 
-		report = c2c_report__new(paths[side], request, view, is_page || view->by->is_line);
+		report = c2c_report__new(path, request, &view, is_page || view.by->is_line);
 		if (!report)
 			return -1;
 
@@ -71,18 +102,120 @@ static int read_both(struct c2c_diff_report *dr, const char **paths, struct c2c_
 	return 0;
 }
 
-static int make_diff(struct c2c_diff_report *dr, const struct c2c_request *request,
-		     double tolerance)
+/* Returns -ENOMEM, or -1 after a message. */
+static int compare_pair(struct c2c_diff_report *dr, const struct job *job, size_t pair)
 {
-	const struct c2c_display *display = dr->reports[0]->session.display;
 	struct c2c_diff_options options = {
-		.models		= { &dr->reports[0]->model, &dr->reports[1]->model },
-		.tolerance	= tolerance,
-		.is_contention	= display->needs_snoop || display->needs_shared,
-		.by_overlap	= display->needs_shared,
+		.tolerance		= job->tolerance / 100.,
+		.with_misses		= !job->request.display && job->view.by->is_line,
+		.has_several_runs	= job->nr_pairs > 1,
 	};
-	int err = c2c_diff__init(&dr->diff, &options);
+	int err = read_pair(dr, job, pair);
 
+	for (int side = 0; !err && side < C2C_NR_SIDES; side++) {
+		struct c2c_session *session = &dr->reports[side]->session;
+
+		options.models[side] = &dr->reports[side]->model;
+		options.findings[side] = &session->findings;
+		options.by_overlap = session->display->needs_shared;
+		options.is_contention = session->display->needs_snoop || options.by_overlap;
+		if (options.with_misses || session->log.by_time)
+			err = c2c_session__find(session);
+	}
+	if (err)
+		return err;
+
+	options.is_repeat = job->nr_pairs == 1 && c2c_diff_report__is_repeat(dr);
+	return c2c_diff__init(&dr->diff, &options) ?: c2c_diff_report__check_sight(dr);
+}
+
+static void diff_report__exit(struct c2c_diff_report *dr)
+{
+	c2c_diff__exit(&dr->diff);
+	for (int side = 0; side < C2C_NR_SIDES; side++)
+		c2c_report__delete(dr->reports[side]);
+	for (int i = 0; i < dr->nr_warnings; i++)
+		free(dr->warnings[i]);
+	free(dr->conclusion);
+	*dr = (struct c2c_diff_report) { .nr_shown = 0 };
+}
+
+struct pair {
+	size_t	number;
+	bool	is_blind;
+	double	ratio;
+};
+
+static int pair_cmp(const void *left, const void *right)
+{
+	const struct pair *a = left, *b = right;
+
+	return a->is_blind - b->is_blind ?: (a->ratio > b->ratio) - (a->ratio < b->ratio) ?:
+	       (int)(a->number - b->number);
+}
+
+static double amount_of(const struct c2c_diff_report *dr, int side)
+{
+	const struct mem_log *log = &dr->reports[side]->session.log;
+
+	return 1 + (log->by_time ? log->totals.time : dr->diff.totals[side].events);
+}
+
+/*
+ * Only one pair is in memory at a time. The one that is shown is the middle one by its change, and
+ * is blind only if most are. More CPU time shows even where sharing could not.
+ */
+static int compare_all(struct c2c_diff_report *dr, const struct job *job, struct c2c_gate *gate)
+{
+	struct pair pairs[C2C_MAX_RUNS];
+	size_t nr_seeing = 0, shown;
+	int err = 0;
+
+	for (size_t i = 0; !err && i < job->nr_pairs; i++) {
+		const bool is_new[] = {
+			i < job->recordings.nr[C2C_BEFORE], i < job->recordings.nr[C2C_AFTER],
+		};
+
+		diff_report__exit(dr);
+		err = compare_pair(dr, job, i) ?: c2c_gate__add(gate, &dr->diff, is_new, dr->blindness);
+		for (int side = 0; !err && job->nr_pairs > 1 && side < C2C_NR_SIDES; side++)
+			err = mem_gaps__find(&dr->reports[side]->session.rec.gaps, MEM_GAP_TRUNCATED) &&
+			      mem_recording__conclude(&dr->reports[side]->session.rec) ? -1 : 0;
+		if (err)
+			return err;
+
+		pairs[i] = (struct pair) {
+			i, dr->blindness, amount_of(dr, C2C_AFTER) / amount_of(dr, C2C_BEFORE),
+		};
+		nr_seeing += !dr->blindness;
+	}
+
+	qsort(pairs, job->nr_pairs, sizeof(*pairs), pair_cmp);
+	shown = pairs[2 * nr_seeing > job->nr_pairs ? nr_seeing / 2 : job->nr_pairs - 1].number;
+	if (shown != job->nr_pairs - 1) {
+		diff_report__exit(dr);
+		err = compare_pair(dr, job, shown);
+	}
+	err = err ?: c2c_gate__judge(gate, &dr->diff);
+	if (err)
+		return err;
+
+	if (dr->diff.time.ratio.low && dr->diff.time.is_proven && dr->diff.time.side == C2C_AFTER)
+		dr->blindness = NULL;
+	memcpy(dr->nr_runs, gate->nr_runs, sizeof(dr->nr_runs));
+	return !nr_seeing || nr_seeing == job->nr_pairs || dr->blindness ? 0 :
+	       c2c_diff_report__warn(dr, false,
+				     "%zu of the %zu pairs of runs could not have shown a change, and count only for the CPU time.",
+				     job->nr_pairs - nr_seeing, job->nr_pairs);
+}
+
+static int make_diff(struct c2c_diff_report *dr, const struct job *job)
+{
+	const struct c2c_request *request = &job->request;
+	struct c2c_gate gate = { .histories.nr = 0 };
+	int err = compare_all(dr, job, &gate);
+
+	c2c_gate__exit(&gate);
 	dr->show_all = request->show_all;
 	dr->show_regressions = !request->top;
 	dr->nr_shown = dr->diff.groups.nr;
@@ -90,6 +223,48 @@ static int make_diff(struct c2c_diff_report *dr, const struct c2c_request *reque
 		dr->nr_shown = min_t(size_t, dr->nr_shown, request->top ?: DEFAULT_TOP);
 
 	return err ?: c2c_diff_report__check(dr) ?: c2c_diff_report__conclude(dr);
+}
+
+/* Fails after a message. */
+static int get_recordings(struct job *job, const char **argv, bool runs,
+			  struct c2c_run_options *options)
+{
+	struct c2c_recordings *recordings = &job->recordings;
+	int err = 0;
+
+	if (!runs && (options->repeat || options->keep || options->frequency || options->heap ||
+		      options->call_chains)) {
+		pr_err("--repeat, --keep, --heap, -F and -g have no effect without --run.\n");
+		return -EINVAL;
+	}
+
+	/* Only the timer measures CPU time, and only some modes need more than it can tell. */
+	if (runs && job->request.display && !c2c_display__find(job->request.display))
+		return -EINVAL;
+	options->by_timer = runs && mem_arch__find(EM_HOST) &&
+			    (!job->request.display ||
+			     c2c_display__find(job->request.display)->by_timer);
+
+	if (runs)
+		err = c2c_recordings__make(recordings, argv, options);
+	else if (argv[0])
+		err = c2c_recordings__add(recordings, C2C_BEFORE, argv[C2C_BEFORE]) ?:
+		      c2c_recordings__add(recordings, C2C_AFTER, argv[C2C_AFTER]);
+	job->nr_pairs = max(recordings->nr[C2C_BEFORE], recordings->nr[C2C_AFTER]);
+	return err;
+}
+
+static int parse_repeat(const struct option *opt, const char *arg, int unset)
+{
+	char *end;
+	unsigned long nr = unset ? 0 : strtoul(arg, &end, 10);
+
+	*(unsigned int *)opt->value = nr;
+	if (unset || (!*end && nr && nr <= C2C_MAX_RUNS))
+		return 0;
+
+	pr_err("--repeat takes a number from 1 to %d.\n", C2C_MAX_RUNS);
+	return -1;
 }
 
 /* A check must not pass because a recording could show nothing. */
@@ -108,75 +283,82 @@ static int conclude_both(struct c2c_diff_report *dr, bool check)
 		if (mem_recording__conclude(&dr->reports[side]->session.rec))
 			err = -1;
 	}
-	return check && dr->blindness ? -1 : err;
-}
-
-static void diff_report__exit(struct c2c_diff_report *dr)
-{
-	c2c_diff__exit(&dr->diff);
-	for (int side = 0; side < C2C_NR_SIDES; side++)
-		c2c_report__delete(dr->reports[side]);
-	for (int i = 0; i < dr->nr_warnings; i++)
-		free(dr->warnings[i]);
-	free(dr->conclusion);
+	return check && !c2c_diff_report__can_tell(dr) ? -1 : err;
 }
 
 int perf_c2c__diff(int argc, const char **argv)
 {
 	struct c2c_diff_report dr = { .nr_shown = 0 };
-	struct c2c_request request = { .top = 0 }, reading;
-	struct c2c_view view = { .by = &c2c_by_line };
+	struct job job = { .view.by = &c2c_by_line };
+	struct c2c_run_options run = { .repeat = 0 };
 	const struct format *format = formats;
-	unsigned int tolerance = 0;
-	bool check = false, use_stdio;
+	bool check = false, runs = false, use_stdio;
 	const struct option options[] = {
 	OPT_BOOLEAN('f', "force", &symbol_conf.force, "don't complain, do it"),
 	OPT_INCR('v', "verbose", &verbose, "be more verbose"),
-	OPT_STRING('d', "display", &request.display, C2C_DISPLAY_NAMES,
+	OPT_STRING('d', "display", &job.request.display, C2C_DISPLAY_NAMES,
 		   "what to compare"),
-	OPT_CALLBACK(0, "top", &request.top, "n", "list the n largest changes", c2c_parse_top),
-	OPT_BOOLEAN(0, "show-all", &request.show_all, "list every group"),
-	OPT_BOOLEAN(0, "check", &check, "exit with 1 if any group is new or worse"),
-	OPT_UINTEGER(0, "tolerance", &tolerance, "take a change of up to n percent as none"),
+	OPT_CALLBACK(0, "top", &job.request.top, "n", "list the n largest changes", c2c_parse_top),
+	OPT_BOOLEAN(0, "show-all", &job.request.show_all, "list every group"),
+	OPT_BOOLEAN(0, "check", &check, "exit with 1 if the program has got worse"),
+	OPT_BOOLEAN(0, "run", &runs, "take two commands, and record them in turns"),
+	OPT_CALLBACK(0, "repeat", &run.repeat, "n", "run each n times, and not 5", parse_repeat),
+	OPT_STRING(0, "keep", &run.keep, "dir", "keep the recordings of --run there"),
+	OPT_BOOLEAN(0, "heap", &run.heap, "record allocations too"),
+	OPT_STRING('F', "freq", &run.frequency, "n", "record at this frequency"),
+	OPT_BOOLEAN('g', NULL, &run.call_chains, "record call chains too"),
+	OPT_CALLBACK(0, "before", &job.recordings, "file", "one of several runs before the change",
+		     parse_side),
+	OPT_CALLBACK(0, "after", &job.recordings, "file", "one of several runs after it",
+		     parse_side),
+	OPT_UINTEGER(0, "tolerance", &job.tolerance, "take a change of up to n percent as none"),
 	OPT_BOOLEAN(0, "double-cl", &chk_double_cl, "take adjacent cachelines as one"),
-	OPT_BOOLEAN(0, "no-source", &view.no_source, "leave out source lines"),
-	OPT_BOOLEAN(0, "no-snippets", &view.no_snippets, "leave source text out of html"),
+	OPT_BOOLEAN(0, "no-source", &job.view.no_source, "leave out source lines"),
+	OPT_BOOLEAN(0, "no-snippets", &job.view.no_snippets, "leave source text out of html"),
 	OPT_BOOLEAN(0, "stdio", &use_stdio, "print text, as is the default"),
 	OPT_STRING('k', "vmlinux", &symbol_conf.vmlinux_name, "file", "vmlinux pathname"),
-	OPT_CALLBACK(0, "group-by", &view.by, "line|page|object|map|function|site|type",
+	OPT_CALLBACK(0, "group-by", &job.view.by, "line|page|object|map|function|site|type",
 		     "what to rank", c2c_parse_group_by),
 	OPT_CALLBACK(0, "format", &format, "text|json|csv|html|markdown", "output format",
 		     parse_format),
-	MEM_FILTER_OPTIONS(&request.filter),
+	MEM_FILTER_OPTIONS(&job.request.filter),
 	OPT_END()
 	};
-	const char * const usage[] = { "perf c2c diff [<options>] <before> <after>", NULL };
-	int status = EXIT_TROUBLE;
+	const char * const usage[] = {
+		"perf c2c diff [<options>] <before> <after>",
+		"perf c2c diff [<options>] --run <command before> <command after>",
+		"perf c2c diff [<options>] --before <file>... --after <file>...",
+		NULL,
+	};
+	const size_t *nr = job.recordings.nr;
+	int status = EXIT_TROUBLE, err;
 
-	if (parse_options(argc, argv, options, usage, 0) != C2C_NR_SIDES)
+	argc = parse_options(argc, argv, options, usage, 0);
+	if (argc || runs ? argc != C2C_NR_SIDES || nr[C2C_BEFORE] || nr[C2C_AFTER] :
+			   !nr[C2C_BEFORE] || !nr[C2C_AFTER])
 		usage_with_options(usage, options);
 
-	view.format = format->like;
-	reading = request;
-	if (c2c_conflicts__check(&view, &request, C2C_GIVEN(DIFF, true)))
+	job.view.format = format->like;
+	if (c2c_conflicts__check(&job.view, &job.request, C2C_GIVEN(DIFF, true)))
 		goto out;
 
-	if (read_both(&dr, argv, &reading, &view)) {
-		/* A comment is posted whatever the status is. */
-		if (format->print == c2c_diff_report__print_markdown)
-			puts("Cannot tell: the recordings cannot be compared. The log says why.");
-		goto out;
-	}
+	err = get_recordings(&job, argv, runs, &run) ?: make_diff(&dr, &job);
+
+	/* A comment is posted whatever the status is. */
+	if (err && format->print == c2c_diff_report__print_markdown)
+		puts("Cannot tell: the recordings cannot be compared. The log says why.");
 
 	/* A check is for scripts, which cannot leave a pager. */
-	if (format == formats && !check)
+	if (!err && format == formats && !check)
 		setup_pager();
 
-	if (make_diff(&dr, &request, tolerance / 100.) || format->print(&dr))
+	err = err ?: format->print(&dr) ? -ENOMEM : 0;
+	if (err == -ENOMEM)
 		pr_err("Not enough memory for the diff\n");
-	else if (!conclude_both(&dr, check))
+	if (!err && !conclude_both(&dr, check))
 		status = check && c2c_diff_report__regressed(&dr) ? EXIT_REGRESSED : 0;
 out:
 	diff_report__exit(&dr);
+	c2c_recordings__exit(&job.recordings);
 	return status;
 }

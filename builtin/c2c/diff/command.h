@@ -3,6 +3,7 @@
 #ifndef __PERF_BUILTIN_C2C_DIFF_COMMAND_H
 #define __PERF_BUILTIN_C2C_DIFF_COMMAND_H
 
+#include "builtin/c2c/session.h"
 #include "util/c2c/diff/diff.h"
 
 struct c2c_json;
@@ -13,19 +14,23 @@ struct paragraph;
 
 /**
  * struct c2c_diff_report - Two recordings and their diff
+ * @request: what the reports were read with
  * @reports: before and after
  * @diff: their groups
+ * @nr_runs: of each side that the groups were judged by
  * @nr_shown: how many of those to list
  * @show_all: list also those that are only noise
  * @show_regressions: what is new or worse has a row wherever it ranks
- * @conclusion: one sentence
+ * @conclusion: a few sentences
  * @warnings: on how the recordings differ, or what one cannot show
  * @nr_warnings: how many
  * @blindness: the first warning by which a side could not have shown a change, or NULL
  */
 struct c2c_diff_report {
+	struct c2c_request	 request;
 	struct c2c_report	*reports[C2C_NR_SIDES];
 	struct c2c_diff		 diff;
+	size_t			 nr_runs[C2C_NR_SIDES];
 	size_t			 nr_shown;
 	bool			 show_all;
 	bool			 show_regressions;
@@ -48,8 +53,21 @@ int c2c_diff_report__conclude(struct c2c_diff_report *dr);
 
 static inline bool c2c_diff_report__regressed(const struct c2c_diff_report *dr)
 {
-	return dr->diff.changes[C2C_NEW] || dr->diff.changes[C2C_WORSE];
+	return dr->diff.changes[C2C_NEW] || dr->diff.changes[C2C_WORSE] ||
+	       (dr->diff.time.is_proven && dr->diff.time.side == C2C_AFTER);
 }
+
+/* Much more CPU time is never a pass, even if it may be chance. */
+static inline bool c2c_diff_report__can_tell(const struct c2c_diff_report *dr)
+{
+	return !dr->blindness && (c2c_diff_report__regressed(dr) || !dr->diff.time.is_large ||
+				  dr->diff.time.side == C2C_BEFORE);
+}
+
+/* "1.9 times (1.6 to 2.3)" */
+void c2c_ratio__describe(struct c2c_ratio ratio, struct paragraph *p);
+/* Whether both recordings are of one command line, and of the same builds of all its files. */
+bool c2c_diff_report__is_repeat(const struct c2c_diff_report *dr);
 
 /* The group's verdict on one side, or NULL if groups are not lines. */
 const char *c2c_diff_report__sharing(const struct c2c_diff_report *dr,

@@ -64,74 +64,9 @@ static double share_of_time(const struct c2c_diff_report *dr, const struct c2c_d
 			       -1;
 }
 
-static void add_totals(struct paragraph *p, const struct c2c_diff_report *dr)
-{
-	const struct c2c_display *display = dr->reports[0]->session.display;
-	const struct c2c_estimate *sums = dr->diff.totals;
-
-	if (!is_timer(dr)) {
-		const char *period = mem_period__unit(&dr->reports[0]->session.rec);
-
-		paragraph__addf(p, "%s went from %.0f to %.0f estimated %s", display->title,
-				sums[C2C_BEFORE].events, sums[C2C_AFTER].events,
-				c2c_diff_report__unit(dr));
-		paragraph__addf(p, "%s.", strcmp(period, "cycles") ? "" :
-				", as IBS counts cycles and not accesses between samples");
-		return;
-	}
-
-	paragraph__addf(p, "%s went from ", display->whole ? display->title : "CPU time on memory");
-	c2c_text__amount(p, display, sums[C2C_BEFORE].events);
-	paragraph__addf(p, " to ");
-	c2c_text__amount(p, display, sums[C2C_AFTER].events);
-	paragraph__addf(p, ", and all CPU time from ");
-	c2c_text__amount(p, display, totals(dr, C2C_BEFORE)->time);
-	paragraph__addf(p, " to ");
-	c2c_text__amount(p, display, totals(dr, C2C_AFTER)->time);
-	paragraph__addf(p, ".");
-}
-
 static const char *member_function(const struct c2c_identity *member)
 {
 	return member->site ? mem_site__symbol(member->site) : NULL;
-}
-
-int c2c_diff_report__conclude(struct c2c_diff_report *dr)
-{
-	static const char * const verdicts[2][2] = {
-		{ "No change beyond sampling noise", "Worse" }, { "Better", "Better and worse" },
-	};
-	static const enum c2c_change order[] = { C2C_NEW, C2C_WORSE, C2C_GONE, C2C_BETTER };
-	const struct c2c_diff *diff = &dr->diff;
-	bool better = diff->changes[C2C_GONE] || diff->changes[C2C_BETTER];
-	bool worse = c2c_diff_report__regressed(dr);
-	struct paragraph p = { .err = 0 };
-	struct c2c_diff_group *group;
-
-	if (dr->blindness)
-		return asprintf(&dr->conclusion, "Cannot tell: %s", dr->blindness) < 0 ?
-		       -ENOMEM : 0;
-
-	paragraph__addf(&p, "%s: ", verdicts[better][worse]);
-	for (size_t i = 0; i < ARRAY_SIZE(order); i++) {
-		size_t nr = diff->changes[order[i]];
-
-		id_pool__for_each(&diff->groups, group) {
-			if (group->change != order[i])
-				continue;
-
-			paragraph__addf(&p, "%s", group->name);
-			if (nr > 1)
-				paragraph__addf(&p, " and %zu more", nr - 1);
-			paragraph__addf(&p, " %s %s; ", nr > 1 ? "are" : "is",
-					c2c_change_names[order[i]]);
-			break;
-		}
-	}
-	add_totals(&p, dr);
-
-	dr->conclusion = p.err ? NULL : strbuf_detach(&p.text, NULL);
-	return paragraph__exit(&p);
 }
 
 static void add_latency(struct paragraph *p, const struct c2c_tally *tally)
@@ -183,7 +118,23 @@ static void print_group(struct paragraph *p, const struct c2c_diff_report *dr,
 			percent, group->name);
 	paragraph__print(p, 0, DETAIL_INDENT);
 
-	if (c2c_diff_report__sharing(dr, group, C2C_BEFORE))
+	if (group->ratio.low) {
+		paragraph__addf(p, "over all runs, ");
+		c2c_ratio__describe(group->ratio, p);
+		paragraph__addf(p, " the cost; found in %zu of %zu runs before, and %zu of %zu after",
+				group->nr_found[C2C_BEFORE], dr->nr_runs[C2C_BEFORE],
+				group->nr_found[C2C_AFTER], dr->nr_runs[C2C_AFTER]);
+	}
+	paragraph__print(p, DETAIL_INDENT, 2);
+	if (group->is_negligible)
+		paragraph__addf(p, "it has changed, but costs under 1%%, and so does not count");
+	paragraph__print(p, DETAIL_INDENT, 2);
+
+	if (group->miss[C2C_BEFORE] || group->miss[C2C_AFTER])
+		paragraph__addf(p, "misses %s -> %s, ",
+				group->miss[C2C_BEFORE] ? group->miss[C2C_BEFORE]->title : "none",
+				group->miss[C2C_AFTER] ? group->miss[C2C_AFTER]->title : "none");
+	else if (c2c_diff_report__sharing(dr, group, C2C_BEFORE))
 		paragraph__addf(p, "sharing %s -> %s, ",
 				c2c_diff_report__sharing(dr, group, C2C_BEFORE),
 				c2c_diff_report__sharing(dr, group, C2C_AFTER));
@@ -193,7 +144,9 @@ static void print_group(struct paragraph *p, const struct c2c_diff_report *dr,
 				share_of_time(dr, group, C2C_BEFORE),
 				share_of_time(dr, group, C2C_AFTER));
 		if (dr->diff.options.by_overlap)
-			paragraph__addf(p, ", shared or not %.1f -> %.1f ms",
+			paragraph__addf(p, ", %s %.1f -> %.1f ms",
+					group->miss[C2C_BEFORE] || group->miss[C2C_AFTER] ?
+					"in all" : "shared or not",
 					group->spent[C2C_BEFORE] / unit,
 					group->spent[C2C_AFTER] / unit);
 	} else {
@@ -232,7 +185,7 @@ bool c2c_diff_report__has_row(const struct c2c_diff_report *dr, const struct c2c
 	    (dr->show_regressions && (group->change == C2C_NEW || group->change == C2C_WORSE)))
 		return true;
 	return group->position < dr->nr_shown &&
-	       (group->change != C2C_SAME || samples >= MIN_ROW_SAMPLES);
+	       (group->change != C2C_SAME || group->is_negligible || samples >= MIN_ROW_SAMPLES);
 }
 
 void c2c_diff_report__describe_rest(const struct c2c_diff_report *dr, struct paragraph *p)
@@ -268,6 +221,8 @@ int c2c_diff_report__print_text(struct c2c_diff_report *dr)
 	if (dr->blindness)
 		return paragraph__exit(&p);
 
+	if (dr->nr_shown && dr->diff.options.has_several_runs)
+		printf("\nThe amounts are those of the middle pair of runs.");
 	if (dr->nr_shown)
 		printf("\n%-7s %7s before %8s after %9s  %s\n", "Change", unit, unit, "", "Name");
 	for (size_t i = 0; i < dr->diff.groups.nr; i++) {
@@ -323,6 +278,15 @@ static void json_pair(struct json *json, const char *key, double before, double 
 	json__close(json, '}');
 }
 
+static void json_ratio(struct json *json, struct c2c_ratio ratio)
+{
+	json__open(json, "ratio", '{');
+	json__real(json, "value", ratio.value ?: -1);
+	json__real(json, "low", ratio.low ?: -1);
+	json__real(json, "high", ratio.high ?: -1);
+	json__close(json, '}');
+}
+
 static void json_group(struct c2c_json *out, const struct c2c_diff_report *dr,
 		       const struct c2c_diff_group *group)
 {
@@ -336,6 +300,14 @@ static void json_group(struct c2c_json *out, const struct c2c_diff_report *dr,
 	for (int side = 0; side < C2C_NR_SIDES; side++)
 		json__text(json, c2c_side_names[side], c2c_diff_report__sharing(dr, group, side));
 	json__close(json, '}');
+	json__open(json, "misses", '{');
+	for (int side = 0; side < C2C_NR_SIDES; side++)
+		json__text(json, c2c_side_names[side],
+			   group->miss[side] ? group->miss[side]->kind : NULL);
+	json__close(json, '}');
+	json_ratio(json, group->ratio);
+	json_pair(json, "runs", group->nr_found[C2C_BEFORE], group->nr_found[C2C_AFTER]);
+	json__bool(json, "comes_and_goes", group->comes_and_goes);
 	json_members(json, group);
 	json_pair(json, "events", estimate[C2C_BEFORE].events, estimate[C2C_AFTER].events);
 	json_pair(json, "spent", group->spent[C2C_BEFORE], group->spent[C2C_AFTER]);
@@ -362,7 +334,18 @@ void c2c_json__diff(struct c2c_json *out, const struct c2c_diff_report *dr)
 	json__text(json, "group_by", dr->reports[0]->model.grouping.by->name);
 	json__text(json, "unit", c2c_unit_names[dr->reports[0]->session.display->unit]);
 	json__text(json, "conclusion", dr->conclusion);
-	json__bool(json, "can_tell", !dr->blindness);
+	json__bool(json, "can_tell", c2c_diff_report__can_tell(dr));
+	json__bool(json, "regressed", !dr->blindness && c2c_diff_report__regressed(dr));
+	json_pair(json, "runs", dr->nr_runs[C2C_BEFORE], dr->nr_runs[C2C_AFTER]);
+	if (is_timer(dr)) {
+		json__open(json, "cpu_time", '{');
+		for (int side = 0; side < C2C_NR_SIDES; side++)
+			json__real(json, c2c_side_names[side], dr->diff.time.medians[side]);
+		json_ratio(json, dr->diff.time.ratio);
+		json__close(json, '}');
+	} else {
+		json__null(json, "cpu_time");
+	}
 	json__text(json, "events_unit", c2c_diff_report__unit(dr));
 
 	json__open(json, "warnings", '[');
@@ -412,7 +395,7 @@ int c2c_diff_report__print_csv(struct c2c_diff_report *dr)
 			c2c_csv__real(c2c_tally__latency(&group->tally[side]));
 		for (side = 0; side < C2C_NR_SIDES; side++)
 			c2c_csv__counts(&group->tally[side].stats, is_timer(dr));
-		printf(",%s", dr->blindness ? "false" : "true");
+		printf(",%s", c2c_diff_report__can_tell(dr) ? "true" : "false");
 		for (side = 0; side < C2C_NR_SIDES; side++)
 			c2c_csv__text(c2c_diff_report__sharing(dr, group, side));
 		printf("\r\n");

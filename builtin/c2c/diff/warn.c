@@ -9,8 +9,10 @@
 
 #include "builtin/c2c/diff/command.h"
 #include "builtin/c2c/view.h"
+#include "util/dso.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/map.h"
 #include "util/mem/header/sections.h"
 #include "util/session.h"
 #include "util/string2.h"
@@ -150,7 +152,8 @@ static int check_length(struct c2c_diff_report *dr)
 	double b = timed ? mem_log__duration(after) / 1e9 : after->totals.nr_entries;
 	char text[C2C_NR_SIDES][64];
 
-	if (dr->blindness || (a <= b * MAX_LENGTH_RATIO && b <= a * MAX_LENGTH_RATIO))
+	if (dr->blindness || dr->diff.options.has_several_runs ||
+	    (a <= b * MAX_LENGTH_RATIO && b <= a * MAX_LENGTH_RATIO))
 		return 0;
 
 	/* The same work is faster without a problem. Less work would only make that smaller. */
@@ -165,7 +168,7 @@ static int check_length(struct c2c_diff_report *dr)
 
 int c2c_diff_report__check(struct c2c_diff_report *dr)
 {
-	int err = c2c_diff_report__check_sight(dr);
+	int err = 0;
 
 	for (size_t i = 0; !err && i < ARRAY_SIZE(properties); i++) {
 		char text[C2C_NR_SIDES][1024] = { "", "" };
@@ -180,4 +183,49 @@ int c2c_diff_report__check(struct c2c_diff_report *dr)
 			err = warn(dr, properties[i].name, text[C2C_BEFORE], text[C2C_AFTER], "");
 	}
 	return err ?: check_length(dr);
+}
+
+/* The file that a recording goes to is no part of what it runs. */
+static bool have_same_command(const struct perf_env *a, const struct perf_env *b)
+{
+	if (!a->nr_cmdline || a->nr_cmdline != b->nr_cmdline || !a->cmdline_argv || !b->cmdline_argv)
+		return false;
+
+	for (int i = 1; i < a->nr_cmdline; i++) {
+		if (strcmp(a->cmdline_argv[i], b->cmdline_argv[i]) &&
+		    strcmp(a->cmdline_argv[i - 1], "-o"))
+			return false;
+	}
+	return true;
+}
+
+/* An interpreter runs other files too, which are not recorded, so its build proves nothing. */
+static bool has_own_code_of(const struct c2c_report *report, const struct c2c_report *other)
+{
+	const struct mem_site *site;
+	bool has_program = false;
+
+	id_pool__for_each(&report->session.rec.resolver.sites, site) {
+		struct dso *dso = site->function->map ? map__dso(site->function->map) : NULL;
+		const struct dso *twin;
+
+		if (!dso || strstarts(dso__long_name(dso), "/usr/") || *dso__long_name(dso) == '[')
+			continue;
+
+		twin = dsos__find(&other->session.rec.resolver.machine->dsos, dso__long_name(dso), false);
+		has_program = twin && dso__has_build_id(dso) && dso__build_id_equal(twin, dso__bid(dso));
+		dso__put((struct dso *)twin);
+		if (!has_program)
+			return false;
+	}
+	return has_program;
+}
+
+bool c2c_diff_report__is_repeat(const struct c2c_diff_report *dr)
+{
+	const struct c2c_report *before = dr->reports[C2C_BEFORE], *after = dr->reports[C2C_AFTER];
+
+	return have_same_command(perf_session__env(before->session.rec.session),
+				 perf_session__env(after->session.rec.session)) &&
+	       has_own_code_of(before, after) && has_own_code_of(after, before);
 }

@@ -10,7 +10,6 @@
 
 #include "c2c/diff/diff.h"
 #include "c2c/diff/join.h"
-#include "c2c/diff/overlap.h"
 
 /* How many of the top lines or pages of a recording can join identities. */
 #define JOINING_BLOCKS		4096
@@ -31,7 +30,8 @@ static int add_sample(struct c2c_diff *diff, int side, const struct mem_sample *
 	struct c2c_identity *identity, *code;
 	struct mem_source *source = mem_sample__source(sample);
 	u64 period = mem_sample__get(sample, MEM_PERIOD) ?: !source->stats.touches;
-	bool counts = count(&source->stats);
+	const struct c2c_finding *miss = c2c_identities__miss(&diff->identities, side, sample);
+	bool counts = count(&source->stats) || miss;
 	ssize_t position;
 
 	/* What --heap costs is no change in the program. */
@@ -61,14 +61,17 @@ static int add_sample(struct c2c_diff *diff, int side, const struct mem_sample *
 		return 0;
 
 	c2c_estimate__add(&identity->estimate[side], period);
-	c2c_estimate__add(&diff->totals[side], period);
+	identity->miss[side] = identity->miss[side] ?: miss;
+	identity->nr_misses[side] += !!miss;
+	if (!miss)
+		c2c_estimate__add(&diff->totals[side], period);
 
 	code = c2c_identities__function(&diff->identities, side, sample);
 	if (!code)
 		return -ENOMEM;
 	vote_for_code(identity, code->id);
 
-	position = ranking->nr ? c2c_ranking__find(ranking, sample) : 0;
+	position = ranking->nr && !miss ? c2c_ranking__find(ranking, sample) : 0;
 	if (position <= 0)
 		return position;
 	return u64_table__add(&blocks[position - 1], ptr_key(identity), 1);
@@ -136,9 +139,11 @@ static enum c2c_sharing sharing_of(const struct c2c_diff *diff, const struct c2c
 				   int side)
 {
 	enum c2c_sharing best = C2C_SHARING_UNKNOWN;
-	u64 counts[C2C_NR_SHARING] = { 0 };
+	u64 counts[C2C_NR_SHARING] = { 0 }, nr_misses = 0;
 
-	if (!group->estimate[side].samples && diff->options.is_contention &&
+	for (const struct c2c_identity *m = group->members; m; m = m->next)
+		nr_misses += m->nr_misses[side];
+	if (group->estimate[side].samples == nr_misses && diff->options.is_contention &&
 	    !diff->options.models[side]->log->is_blind)
 		return C2C_SHARING_NONE;
 
@@ -181,6 +186,8 @@ static int make_groups(struct c2c_diff *diff)
 			group->tally[side].latency += identity->tally[side].latency;
 			group->tally[side].nr_weighed += identity->tally[side].nr_weighed;
 			group->spent[side] += identity->spent[side];
+			if (2 * identity->nr_misses[side] > identity->estimate[side].samples)
+				group->miss[side] = group->miss[side] ?: identity->miss[side];
 			group->estimate[side].samples += identity->estimate[side].samples;
 			group->estimate[side].events += identity->estimate[side].events;
 			group->estimate[side].variance += identity->estimate[side].variance;
@@ -223,7 +230,8 @@ int c2c_diff__init(struct c2c_diff *diff, const struct c2c_diff_options *options
 
 	memset(diff, 0, sizeof(*diff));
 	diff->options = *options;
-	err = c2c_identities__init(&diff->identities, groupings, count) ?:
+	err = c2c_identities__init(&diff->identities, groupings, count,
+				   options->with_misses ? diff->options.findings : NULL) ?:
 	      count_both(diff) ?:
 	      note_verdicts(diff, C2C_BEFORE) ?: note_verdicts(diff, C2C_AFTER) ?:
 	      make_groups(diff);
@@ -243,10 +251,6 @@ int c2c_diff__init(struct c2c_diff *diff, const struct c2c_diff_options *options
 		group->position = position++;
 		group->change = c2c_test__judge(&diff->test, group->estimate);
 	}
-	if (options->by_overlap)
-		c2c_overlap__judge(diff);
-	id_pool__for_each(&diff->groups, group)
-		diff->changes[group->change]++;
 	return c2c_diff__label(diff);
 }
 

@@ -12,6 +12,7 @@
 
 #include "c2c/diff/identity.h"
 #include "c2c/diff/source.h"
+#include "c2c/findings.h"
 #include "data/symbols.h"
 #include "dso.h"
 #include "map.h"
@@ -508,6 +509,31 @@ static int survey_counted(struct c2c_identities *ids, int side, const struct mem
 	return string <= 0 ? string : u64_table__add(&ids->counted, string, 1);
 }
 
+static int note_misses(struct c2c_identity_side *own, const struct c2c_findings *findings)
+{
+	const struct c2c_finding *finding;
+	const struct mem_site *site;
+
+	id_pool__for_each(&findings->all, finding) {
+		for (const struct c2c_miss *miss = finding->miss; miss; miss = miss->next) {
+			id_pool__for_each(&own->grouping->keys.log->resolver->sites, site) {
+				if (c2c_stream__has_in_loop(miss->stream, site) &&
+				    c2c_stream__neighbour(miss->stream, site) &&
+				    u64_table__set_ptr(&own->misses, site->id, finding))
+					return -ENOMEM;
+			}
+		}
+	}
+	return 0;
+}
+
+const struct c2c_finding *c2c_identities__miss(const struct c2c_identities *ids, int side,
+					       const struct mem_sample *sample)
+{
+	return ids->sides[side].misses.nr && c2c_sample__may_miss(sample) ?
+	       u64_table__get_ptr(&ids->sides[side].misses, mem_sample__get(sample, MEM_SITE)) : NULL;
+}
+
 static int survey(struct c2c_identities *ids, int side, c2c_count_fn count)
 {
 	struct c2c_identity_side *own = &ids->sides[side];
@@ -523,7 +549,8 @@ static int survey(struct c2c_identities *ids, int side, c2c_count_fn count)
 	}
 
 	mem_log__for_each(log, sample) {
-		if (!count(&mem_sample__source(&sample)->stats))
+		if (!count(&mem_sample__source(&sample)->stats) &&
+		    !c2c_identities__miss(ids, side, &sample))
 			continue;
 		if (survey_counted(ids, side, &sample))
 			return -ENOMEM;
@@ -544,11 +571,9 @@ static int survey(struct c2c_identities *ids, int side, c2c_count_fn count)
 }
 
 int c2c_identities__init(struct c2c_identities *ids, struct c2c_groups *groupings[C2C_NR_SIDES],
-			 c2c_count_fn count)
+			 c2c_count_fn count, const struct c2c_findings * const *findings)
 {
-	int counts;
-
-	int err;
+	int counts, err = 0;
 
 	memset(ids, 0, sizeof(*ids));
 	ids->sides[C2C_BEFORE].grouping = groupings[C2C_BEFORE];
@@ -556,7 +581,9 @@ int c2c_identities__init(struct c2c_identities *ids, struct c2c_groups *grouping
 	ids->by_allocation = groupings[C2C_BEFORE]->names->rec->heap.recorded &&
 			     groupings[C2C_AFTER]->names->rec->heap.recorded;
 
-	err = survey(ids, C2C_BEFORE, count) ?: survey(ids, C2C_AFTER, count);
+	for (int side = 0; findings && side < C2C_NR_SIDES; side++)
+		err = err ?: note_misses(&ids->sides[side], findings[side]);
+	err = err ?: survey(ids, C2C_BEFORE, count) ?: survey(ids, C2C_AFTER, count);
 	if (err || by_address(groupings[C2C_BEFORE]) || !groupings[C2C_BEFORE]->by->object)
 		return err;
 
@@ -580,6 +607,7 @@ void c2c_identities__exit(struct c2c_identities *ids)
 		u64_table__free_values(&side->objects);
 		u64_table__exit(&side->codes);
 		u64_table__exit(&side->places);
+		u64_table__exit(&side->misses);
 		u64_table__exit(&side->symbols);
 		u64_table__exit(&side->file_blocks);
 		u64_table__exit(&side->code_offsets);

@@ -11,6 +11,8 @@
 #include "c2c/sharing/line.h"
 #include "string-ids.h"
 
+struct c2c_finding;
+struct c2c_findings;
 struct data_symbol;
 
 /**
@@ -31,6 +33,8 @@ struct data_symbol;
  * @estimate: of those that the mode counts
  * @spent: the sum of the periods of all its samples
  * @verdicts: how much of its count is on lines with each verdict
+ * @miss: the finding of misses that the first such sample is in
+ * @nr_misses: how many samples count for being in such a finding
  * @joined: this and the rest are for struct c2c_diff: another of its group, nearer the root
  * @next: among the members of its group
  * @group: set in the root
@@ -55,6 +59,8 @@ struct c2c_identity {
 	struct c2c_estimate	 estimate[C2C_NR_SIDES];
 	double			 spent[C2C_NR_SIDES];
 	u64			 verdicts[C2C_NR_SIDES][C2C_NR_SHARING];
+	const struct c2c_finding *miss[C2C_NR_SIDES];
+	u64			 nr_misses[C2C_NR_SIDES];
 
 	struct c2c_identity	*joined;
 	struct c2c_identity	*next;
@@ -68,6 +74,7 @@ struct c2c_identity {
  * @grouping: its keys and names
  * @codes: identities by site ID
  * @places: identities by site ID and place of allocation
+ * @misses: findings by site ID, if their samples are to count
  * @symbols: the strings of their names, by the address of each
  * @objects: their fields, by object ID
  * @file_blocks: counts
@@ -82,6 +89,7 @@ struct c2c_identity_side {
 	struct c2c_groups	*grouping;
 	struct u64_table	 codes;
 	struct u64_table	 places;
+	struct u64_table	 misses;
 	struct u64_table	 symbols;
 	struct u64_table	 objects;
 	struct u64_table	 file_blocks;
@@ -115,8 +123,9 @@ struct c2c_identities {
 	bool			 by_allocation;
 };
 
+/* With @findings, which has those of each side, the samples that miss count too. */
 int c2c_identities__init(struct c2c_identities *ids, struct c2c_groups *groupings[C2C_NR_SIDES],
-			 c2c_count_fn count);
+			 c2c_count_fn count, const struct c2c_findings * const *findings);
 void c2c_identities__exit(struct c2c_identities *ids);
 
 /*
@@ -125,6 +134,10 @@ void c2c_identities__exit(struct c2c_identities *ids);
  */
 int c2c_identities__may_count(struct c2c_identities *ids, int side,
 			      const struct mem_sample *sample);
+
+/* The finding of misses for which a sample counts, or NULL. */
+const struct c2c_finding *c2c_identities__miss(const struct c2c_identities *ids, int side,
+					       const struct mem_sample *sample);
 
 /* Code without a symbol that only one side has. All such code has one identity. */
 bool c2c_identities__is_moved(struct c2c_identities *ids, const struct mem_site *site);

@@ -21,7 +21,7 @@ struct sums {
 };
 
 /* The timer's time on a shared line is the judge's to explain, and so is a HITM. */
-static bool may_miss(const struct mem_sample *sample)
+bool c2c_sample__may_miss(const struct mem_sample *sample)
 {
 	const struct c2c_stats *stats = &mem_sample__source(sample)->stats;
 
@@ -38,7 +38,7 @@ static int add_up(struct sums *all, struct c2c_model *model)
 	mem_log__for_each_from(log, log->all, sample) {
 		const struct c2c_stats *stats = &mem_sample__source(&sample)->stats;
 		u64 cost = log->totals.time ? stats->time * mem_sample__cost(&sample) : 1;
-		bool counts = may_miss(&sample);
+		bool counts = c2c_sample__may_miss(&sample);
 		struct sums *sums;
 		u32 code;
 
@@ -193,7 +193,7 @@ static int follow(struct id_pool *streams, struct sums *all, struct c2c_contenti
 		all[stream->site->id].stream = stream;
 
 	mem_log__for_each(model->log, sample) {
-		if (!may_miss(&sample))
+		if (!c2c_sample__may_miss(&sample))
 			continue;
 
 		stream = all[c2c_model__code(model, mem_sample__site(&sample)) - 1].stream;

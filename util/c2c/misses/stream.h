@@ -39,6 +39,8 @@ struct c2c_stream {
 int c2c_streams__find(struct id_pool *streams, struct c2c_contention *contention, u64 *total);
 void c2c_stream__release(void *stream);
 
+bool c2c_sample__may_miss(const struct mem_sample *sample);
+
 /* The access of the instruction at @site, if it is one of the stream's, or else NULL. */
 const struct mem_neighbour *c2c_stream__neighbour(const struct c2c_stream *stream,
 						  const struct mem_site *site);

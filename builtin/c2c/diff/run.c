@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <linux/kernel.h>
+#include <linux/zalloc.h>
+#include <subcmd/sigchain.h>
+
+#include "builtin/c2c/diff/command.h"
+#include "builtin/c2c/diff/run.h"
+#include "util/debug.h"
+#include "util/util.h"
+
+#define DEFAULT_REPEAT 5
+
+static const char *temporary_directory;
+static volatile pid_t recorder;
+
+static void remove_and_die(int signo)
+{
+	if (recorder > 0 && !kill(recorder, SIGTERM))
+		waitpid(recorder, NULL, 0);
+	if (temporary_directory)
+		rm_rf(temporary_directory);
+	sigchain_pop(signo);
+	raise(signo);
+}
+
+int c2c_recordings__add(struct c2c_recordings *recordings, int side, const char *path)
+{
+	char *copy = recordings->nr[side] < C2C_MAX_RUNS ? strdup(path) : NULL;
+
+	if (!copy) {
+		pr_err("A diff takes at most %d recordings a side.\n", C2C_MAX_RUNS);
+		return -EINVAL;
+	}
+	recordings->paths[side][recordings->nr[side]++] = copy;
+	return 0;
+}
+
+static void __noreturn exec_recorder(const char *command, const char *path,
+				     const struct c2c_run_options *options, int output)
+{
+	const char *argv[16] = { "perf", "c2c", "record", "-o", path }, **arg = argv + 5;
+
+	*arg = "--timer";
+	arg += options->by_timer;
+	*arg = "--heap";
+	arg += options->heap;
+	*arg++ = "--";
+	*arg = "-g";
+	arg += options->call_chains;
+	if (options->frequency) {
+		*arg++ = "-F";
+		*arg++ = options->frequency;
+	}
+	memcpy(arg, (const char *[]) { "--", "/bin/sh", "-c", command, NULL }, 5 * sizeof(*arg));
+
+	/* Only the first run would get what is on standard input, and the runs must be alike. */
+	if (freopen("/dev/null", "r", stdin) && dup2(output, STDOUT_FILENO) >= 0 &&
+	    dup2(output, STDERR_FILENO) >= 0)
+		execv("/proc/self/exe", (char **)argv);
+	perror("Cannot start perf c2c record");
+	_exit(127);
+}
+
+static int record(const char *command, const char *path, const struct c2c_run_options *options)
+{
+	FILE *output = tmpfile();
+	int status = 0, c;
+
+	recorder = output ? fork() : -1;
+	if (!recorder)
+		exec_recorder(command, path, options, fileno(output));
+	if (recorder < 0 || waitpid(recorder, &status, 0) < 0) {
+		pr_err("Cannot run %s: %m\n", command);
+		status = -1;
+	} else if (status) {
+		pr_err("'%s' %s %d. Its output and perf's were:\n", command,
+		       WIFEXITED(status) ? "failed with status" : "was ended by signal",
+		       WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
+		for (rewind(output); (c = getc(output)) != EOF;)
+			putc(c, stderr);
+	}
+
+	recorder = 0;
+	if (output)
+		fclose(output);
+	return status ? -ECHILD : 0;
+}
+
+static const char *make_directory(struct c2c_recordings *recordings, const char *keep)
+{
+	const char *parent = getenv("TMPDIR") ?: "/var/tmp";
+
+	if (keep && (!mkdir(keep, 0777) || errno == EEXIST))
+		return keep;
+
+	if (!keep && asprintf(&recordings->directory, "%s/perf-c2c-XXXXXX", parent) >= 0 &&
+	    mkdtemp(recordings->directory)) {
+		temporary_directory = recordings->directory;
+		return temporary_directory;
+	}
+
+	pr_err("Cannot make a directory for the recordings %s %s: %m\n", keep ? "at" : "in",
+	       keep ?: parent);
+	return NULL;
+}
+
+/* The sides take turns, so that a machine whose speed drifts hits both alike. */
+int c2c_recordings__make(struct c2c_recordings *recordings, const char **commands,
+			 const struct c2c_run_options *options)
+{
+	unsigned int repeat = options->repeat ?: DEFAULT_REPEAT;
+	const char *directory = make_directory(recordings, options->keep);
+	int err = directory ? 0 : -EIO;
+
+	sigchain_push_common(remove_and_die);
+	for (unsigned int run = 0; !err && run < C2C_NR_SIDES * repeat; run++) {
+		int side = run % C2C_NR_SIDES;
+		char path[PATH_MAX];
+
+		scnprintf(path, sizeof(path), "%s/%s-%u.data", directory, c2c_side_names[side],
+			  run / C2C_NR_SIDES + 1);
+		pr_info("Run %u of %u, %s: %s\n", run / C2C_NR_SIDES + 1, repeat,
+			c2c_side_names[side], commands[side]);
+		err = record(commands[side], path, options) ?:
+		      c2c_recordings__add(recordings, side, path);
+	}
+	return err;
+}
+
+void c2c_recordings__exit(struct c2c_recordings *recordings)
+{
+	for (int side = 0; side < C2C_NR_SIDES; side++) {
+		while (recordings->nr[side])
+			free(recordings->paths[side][--recordings->nr[side]]);
+	}
+	if (temporary_directory)
+		rm_rf(temporary_directory);
+	temporary_directory = NULL;
+	zfree(&recordings->directory);
+}
