@@ -1,35 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0
-"""How far perf c2c diff --check can be trusted: gate.py PERF DIR [RUNS].
+"""How far perf c2c diff --check can be trusted: gate.py PERF DIR [RUNS] [idle|loaded|set-aside]...
 
-Real programs are recorded by timer, RUNS times with and without their false sharing, first
-on the machine as it is, and then beside a busy loop on each of two CPUs. Each recording is
-compared with the next, so that 4 programs and 5 runs give 20 pairs of each kind.
+Each program is compared RUNS times with a harmless edit and with a regression, by --run. That is
+done on the machine as it is, and beside a busy loop on each of two CPUs. The recordings are then
+compared again, one a side. A regression counts by the CPU time that stock perf finds in those.
 """
 import os
+import statistics
 import subprocess
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import contextmanager
 from pathlib import Path
 
-import races
+from gating import PROGRAMS
 
-PROGRAMS = ["plain-counters", "atomic-counters", "read-only-field", "mutexes"]
-KINDS = {"mended, twice": (True, True), "falsely shared, twice": (False, False),
-         "false sharing put back": (True, False)}
-SECONDS = 0.5
-
-
-def rounds_for(program):
-    """The work that takes each of its two threads about SECONDS of CPU time."""
-    rounds = 10
-    while True:
-        start = os.times().children_user
-        subprocess.run([program, str(rounds)], check=True)
-        took = (os.times().children_user - start) / 2
-        if took > SECONDS / 3:
-            return max(1, round(rounds * SECONDS / took))
-        rounds *= 3
+REPEAT = 5
 
 
 @contextmanager
@@ -44,37 +30,54 @@ def load(nr_cpus):
             loop.wait()
 
 
-def measure(perf, directory, work, runs):
-    """The exit statuses of each kind of pair."""
-    statuses = {kind: Counter() for kind in KINDS}
-    for name, (programs, rounds) in work.items():
-        paths = {(mended, run): directory / f"{name}-{int(mended)}-{run}.data"
-                 for run in range(runs) for mended in (False, True)}
-        for (mended, _), path in paths.items():
-            subprocess.run([perf, "c2c", "record", "--timer", "-N", "-o", path, "--",
-                            programs[mended], str(rounds)], check=True, capture_output=True)
-        for kind, (before, after) in KINDS.items():
-            statuses[kind].update(subprocess.run(
-                [perf, "c2c", "diff", "--check", paths[before, run],
-                 paths[after, (run + 1) % runs]], capture_output=True).returncode
-                for run in range(runs))
-    return statuses
+def samples(perf, path):
+    return subprocess.run([perf + "-stock", "script", "-F", "tid", "-i", path], check=True,
+                          capture_output=True).stdout.count(b"\n")
 
 
-def main(perf, directory, runs=5):
-    directory, runs, work = Path(directory), max(2, int(runs)), {}
-    directory.mkdir(parents=True, exist_ok=True)
-    for name in PROGRAMS:
-        programs = [races.build(name, directory, mended) for mended in (False, True)]
-        work[name] = programs, rounds_for(programs[True])
+def check(perf, *args):
+    done = subprocess.run([perf, "c2c", "diff", "--check", *args], capture_output=True, text=True)
+    return done.returncode, " ".join(done.stdout.split("\n\n")[0].split())
 
-    print(f"{'Machine':9}{'Pair':24}{'Passes':>8}{'Fails':>8}{'Cannot tell':>13}")
-    for machine, busy_cpus in ("idle", 0), ("loaded", 2):
-        (directory / machine).mkdir(exist_ok=True)
-        with load(busy_cpus):
-            statuses = measure(perf, directory / machine, work, runs)
-        for kind, seen in statuses.items():
-            print(f"{machine:9}{kind:24}{seen[0]:8}{seen[1]:8}{seen[2]:13}", flush=True)
+
+def compare(perf, directory, commands, variant):
+    """Yields the row that a pair counts in, its status and its conclusion."""
+    status, words = check(perf, "--keep", directory, "--run", commands["base"], commands[variant])
+    pairs = [[directory / f"{side}-{run + 1}.data" for side in ("before", "after")]
+             for run in range(REPEAT)]
+    ratios = [samples(perf, after) / samples(perf, before) for before, after in pairs]
+
+    def kind(ratio, least):
+        if variant == "edited":
+            return "harmless"
+        return f"{least} times or more" if ratio >= least else f"under {least} times"
+
+    yield f"--run, {kind(statistics.median(ratios), 1.5)}", status, words
+    for pair, ratio in zip(pairs, ratios):
+        yield f"one a side, {kind(ratio, 2)}", *check(perf, *pair)
+
+
+def main(perf, directory, runs=1, *parts):
+    parts = parts or ("idle", "loaded", "set-aside")
+    cases = [case for case in PROGRAMS if "set-aside" in parts or not case.is_set_aside]
+    statuses = defaultdict(Counter)
+    for case in cases:
+        own = Path(directory, "gate", Path(case.source).stem).resolve()
+        own.mkdir(parents=True, exist_ok=True)
+        commands = {variant: case.build(own, variant) for variant in ("base", "edited", "worse")}
+        for machine in [part for part in parts if part != "set-aside"] * int(runs):
+            with load(2 * (machine == "loaded")):
+                for variant in "edited", "worse":
+                    for row, status, words in compare(perf, own / f"{machine}-{variant}.runs",
+                                                      commands, variant):
+                        statuses[machine, case.is_set_aside, row][status] += 1
+                        if "under" not in row and (status == 0) != (variant == "edited"):
+                            print(case.source, machine, row, status, words, file=sys.stderr)
+
+    print("| Machine | Programs | Pair | Passes | Fails | Cannot tell |\n" + "| --- " * 6 + "|")
+    for (machine, is_set_aside, row), seen in sorted(statuses.items()):
+        print(f"| {machine} | {'set aside' if is_set_aside else 'known'} | {row} | {seen[0]} "
+              f"| {seen[1]} | {seen[2]} |")
 
 
 if __name__ == "__main__":

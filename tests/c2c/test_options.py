@@ -160,6 +160,9 @@ def test_the_tables_have_every_option(perf, command):
     listed = subprocess.run([perf.program, *words.split(), "--list-opts"], env=perf.env,
                             stdout=subprocess.PIPE, text=True).stdout.split()
     known = {option.replace("=", " ").split()[0] for option in table}
+    # test_diff_runs.py has those that choose the recordings.
+    known |= {"--run", "--repeat", "--keep", "--heap", "--freq", "--before", "--after"} \
+        if command == "diff" else set()
     assert set(listed) | {"--verbose"} == known | {"--vmlinux"}
 
 

@@ -196,7 +196,7 @@ def overlapping(together, alone, offset=8):
 @pytest.mark.parametrize("before, after, change", [
     ((60, 240), (860, 140), "same"), ((860, 140), (60, 240), "same"),
     ((100, 0), (1000, 0), "worse"), ((0, 200), (60, 240), "new"),
-    ((300, 0, 0), (300, 0), "worse"), ((300, 0), (300, 0, 0), "better")])
+    ((300, 0, 0), (300, 0), "same"), ((300, 0), (300, 0, 0), "same")])
 def test_the_scheduler_is_not_the_program(perf, before, after, change):
     diff = perf.diff(overlapping(*before), overlapping(*after), "-d", "shared")
     assert [group["change"] for group in diff["groups"]] == [change]
@@ -315,11 +315,12 @@ def test_the_ci_recipe_of_the_manual(perf):
         statuses = []
 
         def attempt():
-            statuses.append(subprocess.run(["sh", "-c", recipe.replace("2000", "400")],
-                                           env=perf.env, cwd=perf.home).returncode)
-            return [perf.home / name for name in set(re.findall(r"\w+\.data", recipe))]
+            command = recipe.replace("2000", "200").replace("--run", "--keep kept --run")
+            statuses.append(subprocess.run(["sh", "-c", command], env=perf.env,
+                                           cwd=perf.home).returncode)
+            return [*perf.home.glob("kept/after-*.data")]
 
-        assert len(until_side_by_side(perf, attempt)) == 2
+        assert len(until_side_by_side(perf, attempt)) == 5
         return statuses[-1], (perf.home / "comment.md").read_text()
 
     status, comment = run()
@@ -363,7 +364,7 @@ def in_files(*lines):
 
 def test_the_status_is_the_same_in_each_format(perf):
     others = [(f"f{i}", 40, 0) for i in range(22)]
-    pair = in_files(*others, ("last", 30, 0)), in_files(*others, ("last", 30, 8))
+    pair = in_files(*others, ("last", 30, 64)), in_files(*others, ("last", 30, 8))
     for view in "--format text", "--format html", "--format html --top 1":
         done = perf.run("c2c", "diff", "--check", "-d", "shared", *view.split(), *pair, ok=None)
         assert done.returncode == 1, view

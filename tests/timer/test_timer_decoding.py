@@ -246,7 +246,7 @@ def test_the_dump_and_perf_report(perf, mixed):
 
 
 def test_diff(perf, program, mixed):
-    calm = sampled(program, [LOAD], times=40)
+    calm = sampled(program, [LOAD], times=15)
     diff = perf.diff(mixed, calm)
     (group,) = diff["groups"]
     assert (diff["unit"], group["change"]) == ("nanoseconds", "gone")

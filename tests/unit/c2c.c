@@ -6,7 +6,7 @@
 #include <linux/zalloc.h>
 
 #include "c2c/diff/change.h"
-#include "c2c/diff/diff.h"
+#include "c2c/diff/gate.h"
 #include "c2c/diff/identity.h"
 #include "c2c/listing.h"
 #include "c2c/rank.h"
@@ -239,7 +239,8 @@ static int test__identities(struct test_suite *test __maybe_unused, int subtest 
 	TEST_ASSERT_VAL("No recording", f[0] && f[1]);
 	groupings[0] = &f[0]->groups;
 	groupings[1] = &f[1]->groups;
-	TEST_ASSERT_VAL("No memory", !c2c_identities__init(&ids, groupings, c2c_stats__tot_hitm));
+	TEST_ASSERT_VAL("No memory",
+			!c2c_identities__init(&ids, groupings, c2c_stats__tot_hitm, NULL));
 
 	for (int side = 0; side < C2C_NR_SIDES; side++) {
 		int i = 0;
@@ -262,6 +263,7 @@ static int test__changes(struct test_suite *test __maybe_unused, int subtest __m
 	struct fixture *f[C2C_NR_SIDES] = { fixture__new(false), fixture__new(true) };
 	struct c2c_model models[C2C_NR_SIDES];
 	struct c2c_diff_options options = { .models = { &models[0], &models[1] } };
+	struct c2c_gate gate = { .histories.nr = 0 };
 	struct c2c_diff diff;
 
 	TEST_ASSERT_VAL("No recording", f[0] && f[1]);
@@ -273,7 +275,8 @@ static int test__changes(struct test_suite *test __maybe_unused, int subtest __m
 
 		TEST_ASSERT_VAL("No model", !c2c_model__init(&models[side], &modelled));
 	}
-	TEST_ASSERT_VAL("No diff", !c2c_diff__init(&diff, &options));
+	TEST_ASSERT_VAL("No diff",
+			!c2c_diff__init(&diff, &options) && !c2c_gate__judge(&gate, &diff));
 	TEST_ASSERT_VAL("Wrong changes", diff.groups.nr == 3 && diff.changes[C2C_GONE] == 1 &&
 			diff.changes[C2C_SAME] == 2);
 

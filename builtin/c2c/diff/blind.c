@@ -80,10 +80,14 @@ static bool check_accesses(const struct side *side, struct paragraph *p)
 	bool is_timer = mem_recording__is_timer(side->rec);
 	bool needs_loads = !side->session->display->needs_shared || side->other->totals->load;
 
+	/* Code that only computes has no addresses, and a gap says so if they were lost. */
+	if (is_timer)
+		return false;
+
 	if (!side->rec->has_addr || !side->rec->has_data_src)
 		paragraph__addf(p, "No sample has a data %s.",
 				side->rec->has_addr ? "source" : "address");
-	else if (!is_timer && !side->totals->load && needs_loads)
+	else if (!side->totals->load && needs_loads)
 		paragraph__addf(p, "It has no loads. Record both loads and stores.");
 	else
 		return false;

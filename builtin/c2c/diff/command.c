@@ -20,6 +20,8 @@
 #include "util/sort.h"
 
 #define DEFAULT_TOP	50
+/* A group with one part in this many of both recordings should be in the pair that is shown. */
+#define LARGE_GROUP	20
 
 #define EXIT_REGRESSED	1
 #define EXIT_TROUBLE	2
@@ -142,7 +144,7 @@ static void diff_report__exit(struct c2c_diff_report *dr)
 
 struct pair {
 	size_t	number;
-	bool	is_blind;
+	int	nr_groups;	/* that matter, or -1 if it is blind */
 	double	ratio;
 };
 
@@ -150,8 +152,20 @@ static int pair_cmp(const void *left, const void *right)
 {
 	const struct pair *a = left, *b = right;
 
-	return a->is_blind - b->is_blind ?: (a->ratio > b->ratio) - (a->ratio < b->ratio) ?:
+	return b->nr_groups - a->nr_groups ?: (a->ratio > b->ratio) - (a->ratio < b->ratio) ?:
 	       (int)(a->number - b->number);
+}
+
+static int count_large_groups(const struct c2c_diff *diff)
+{
+	const struct c2c_diff_group *group;
+	int nr = 0;
+
+	id_pool__for_each(&diff->groups, group)
+		nr += LARGE_GROUP * (group->estimate[C2C_BEFORE].events +
+				     group->estimate[C2C_AFTER].events) >
+		      diff->test.whole[C2C_BEFORE].events + diff->test.whole[C2C_AFTER].events;
+	return nr;
 }
 
 static double amount_of(const struct c2c_diff_report *dr, int side)
@@ -162,13 +176,13 @@ static double amount_of(const struct c2c_diff_report *dr, int side)
 }
 
 /*
- * Only one pair is in memory at a time. The one that is shown is the middle one by its change, and
- * is blind only if most are. More CPU time shows even where sharing could not.
+ * Only one pair is in memory at a time. Of those with the most groups, the middle one by its change
+ * is shown, or a blind one if half are blind. More CPU time shows even where sharing could not.
  */
 static int compare_all(struct c2c_diff_report *dr, const struct job *job, struct c2c_gate *gate)
 {
 	struct pair pairs[C2C_MAX_RUNS];
-	size_t nr_seeing = 0, shown;
+	size_t nr_seeing = 0, nr_best = 0, shown;
 	int err = 0;
 
 	for (size_t i = 0; !err && i < job->nr_pairs; i++) {
@@ -177,21 +191,26 @@ static int compare_all(struct c2c_diff_report *dr, const struct job *job, struct
 		};
 
 		diff_report__exit(dr);
-		err = compare_pair(dr, job, i) ?: c2c_gate__add(gate, &dr->diff, is_new, dr->blindness);
+		err = compare_pair(dr, job, i) ?:
+		      c2c_gate__add(gate, &dr->diff, is_new, dr->blindness);
 		for (int side = 0; !err && job->nr_pairs > 1 && side < C2C_NR_SIDES; side++)
-			err = mem_gaps__find(&dr->reports[side]->session.rec.gaps, MEM_GAP_TRUNCATED) &&
+			err = mem_gaps__find(&dr->reports[side]->session.rec.gaps,
+					     MEM_GAP_TRUNCATED) &&
 			      mem_recording__conclude(&dr->reports[side]->session.rec) ? -1 : 0;
 		if (err)
 			return err;
 
 		pairs[i] = (struct pair) {
-			i, dr->blindness, amount_of(dr, C2C_AFTER) / amount_of(dr, C2C_BEFORE),
+			i, dr->blindness ? -1 : count_large_groups(&dr->diff),
+			amount_of(dr, C2C_AFTER) / amount_of(dr, C2C_BEFORE),
 		};
 		nr_seeing += !dr->blindness;
 	}
 
 	qsort(pairs, job->nr_pairs, sizeof(*pairs), pair_cmp);
-	shown = pairs[2 * nr_seeing > job->nr_pairs ? nr_seeing / 2 : job->nr_pairs - 1].number;
+	while (nr_best < nr_seeing && pairs[nr_best].nr_groups == pairs->nr_groups)
+		nr_best++;
+	shown = pairs[2 * nr_seeing > job->nr_pairs ? nr_best / 2 : job->nr_pairs - 1].number;
 	if (shown != job->nr_pairs - 1) {
 		diff_report__exit(dr);
 		err = compare_pair(dr, job, shown);

@@ -63,7 +63,8 @@ static int sum_functions(const struct mem_log *log, struct string_ids *names,
 	mem_log__for_each_from(log, log->all, sample) {
 		u64 time = mem_sample__source(&sample)->stats.time * mem_sample__cost(&sample);
 
-		err = err ?: time ? u64_table__add(&by_site, mem_sample__get(&sample, MEM_SITE), time) : 0;
+		err = err ?:
+		      time ? u64_table__add(&by_site, mem_sample__get(&sample, MEM_SITE), time) : 0;
 	}
 
 	u64_table__for_each(&by_site, slot) {
@@ -87,7 +88,8 @@ static void add_function(struct paragraph *p, const struct c2c_diff_report *dr, 
 	u32 best = 0;
 
 	for (int i = 0; i < C2C_NR_SIDES; i++)
-		p->err = p->err ?: sum_functions(&dr->reports[i]->session.log, &names, &times[i], &sites);
+		p->err = p->err ?:
+			 sum_functions(&dr->reports[i]->session.log, &names, &times[i], &sites);
 
 	u64_table__for_each(&times[side], slot) {
 		s64 more = slot->value - u64_table__get(&times[!side], slot->key);
@@ -143,7 +145,7 @@ static void add_time(struct paragraph *p, const struct c2c_diff_report *dr)
 
 	if (!time->is_proven)
 		paragraph__addf(p, time->ratio.low ?
-				" The runs vary too much to be sure of it: use more, or longer ones." :
+				" The runs vary too much to be sure: use more, or longer ones." :
 				" So few runs cannot tell that from chance: compare more, with --run.");
 	paragraph__addf(p, " ");
 }
@@ -166,7 +168,8 @@ static void add_changes(struct paragraph *p, const struct c2c_diff *diff)
 				paragraph__addf(p, " (%s)", group->miss[side]->title);
 			if (nr > 1)
 				paragraph__addf(p, " and %zu more", nr - 1);
-			paragraph__addf(p, " %s %s", nr > 1 ? "are" : "is", c2c_change_names[order[i]]);
+			paragraph__addf(p, " %s %s", nr > 1 ? "are" : "is",
+					c2c_change_names[order[i]]);
 			if (nr == 1 && group->ratio.low) {
 				paragraph__addf(p, ", and costs ");
 				c2c_ratio__describe(group->ratio, p);
@@ -183,7 +186,8 @@ static void add_erratic(struct paragraph *p, const struct c2c_diff *diff)
 	const struct c2c_diff_group *group;
 
 	id_pool__for_each(&diff->groups, group) {
-		if (group->comes_and_goes && group->change == C2C_SAME && !group->miss[C2C_BEFORE] &&
+		if (group->comes_and_goes && group->change == C2C_SAME &&
+		    !group->miss[C2C_BEFORE] &&
 		    !group->miss[C2C_AFTER] && diff->options.is_contention)
 			return paragraph__addf(p,
 					       " The sharing of %s comes and goes between runs of one build, as it does with alignment or scheduling.",

@@ -121,7 +121,8 @@ static void print_group(struct paragraph *p, const struct c2c_diff_report *dr,
 	if (group->ratio.low) {
 		paragraph__addf(p, "over all runs, ");
 		c2c_ratio__describe(group->ratio, p);
-		paragraph__addf(p, " the cost; found in %zu of %zu runs before, and %zu of %zu after",
+		paragraph__addf(p,
+				" the cost; found in %zu of %zu runs before, and %zu of %zu after",
 				group->nr_found[C2C_BEFORE], dr->nr_runs[C2C_BEFORE],
 				group->nr_found[C2C_AFTER], dr->nr_runs[C2C_AFTER]);
 	}
@@ -222,7 +223,7 @@ int c2c_diff_report__print_text(struct c2c_diff_report *dr)
 		return paragraph__exit(&p);
 
 	if (dr->nr_shown && dr->diff.options.has_several_runs)
-		printf("\nThe amounts are those of the middle pair of runs.");
+		printf("\nThe amounts are those of one typical pair of runs.");
 	if (dr->nr_shown)
 		printf("\n%-7s %7s before %8s after %9s  %s\n", "Change", unit, unit, "", "Name");
 	for (size_t i = 0; i < dr->diff.groups.nr; i++) {

@@ -10,7 +10,6 @@
 #include <unistd.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
-#include <subcmd/sigchain.h>
 
 #include "builtin/c2c/diff/command.h"
 #include "builtin/c2c/diff/run.h"
@@ -28,7 +27,7 @@ static void remove_and_die(int signo)
 		waitpid(recorder, NULL, 0);
 	if (temporary_directory)
 		rm_rf(temporary_directory);
-	sigchain_pop(signo);
+	signal(signo, SIG_DFL);
 	raise(signo);
 }
 
@@ -117,11 +116,15 @@ static const char *make_directory(struct c2c_recordings *recordings, const char 
 int c2c_recordings__make(struct c2c_recordings *recordings, const char **commands,
 			 const struct c2c_run_options *options)
 {
+	static const int signals[] = { SIGHUP, SIGINT, SIGPIPE, SIGTERM };
 	unsigned int repeat = options->repeat ?: DEFAULT_REPEAT;
 	const char *directory = make_directory(recordings, options->keep);
 	int err = directory ? 0 : -EIO;
 
-	sigchain_push_common(remove_and_die);
+	for (size_t i = 0; i < ARRAY_SIZE(signals); i++) {
+		if (signal(signals[i], remove_and_die) == SIG_IGN)
+			signal(signals[i], SIG_IGN);
+	}
 	for (unsigned int run = 0; !err && run < C2C_NR_SIDES * repeat; run++) {
 		int side = run % C2C_NR_SIDES;
 		char path[PATH_MAX];

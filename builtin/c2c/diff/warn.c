@@ -188,7 +188,8 @@ int c2c_diff_report__check(struct c2c_diff_report *dr)
 /* The file that a recording goes to is no part of what it runs. */
 static bool have_same_command(const struct perf_env *a, const struct perf_env *b)
 {
-	if (!a->nr_cmdline || a->nr_cmdline != b->nr_cmdline || !a->cmdline_argv || !b->cmdline_argv)
+	if (!a->nr_cmdline || a->nr_cmdline != b->nr_cmdline || !a->cmdline_argv ||
+	    !b->cmdline_argv)
 		return false;
 
 	for (int i = 1; i < a->nr_cmdline; i++) {
@@ -212,8 +213,10 @@ static bool has_own_code_of(const struct c2c_report *report, const struct c2c_re
 		if (!dso || strstarts(dso__long_name(dso), "/usr/") || *dso__long_name(dso) == '[')
 			continue;
 
-		twin = dsos__find(&other->session.rec.resolver.machine->dsos, dso__long_name(dso), false);
-		has_program = twin && dso__has_build_id(dso) && dso__build_id_equal(twin, dso__bid(dso));
+		twin = dsos__find(&other->session.rec.resolver.machine->dsos, dso__long_name(dso),
+				  false);
+		has_program = twin && dso__has_build_id(dso) &&
+			      dso__build_id_equal(twin, dso__bid(dso));
 		dso__put((struct dso *)twin);
 		if (!has_program)
 			return false;

@@ -92,6 +92,7 @@ int c2c_page__add_changes(struct c2c_page *page)
 
 	json__open(json, "diff", '{');
 	c2c_json__diff(&page->out, &reordered);
+	json__bool(json, "is_blind", page->dr->blindness);
 	json__open(json, "rows", '[');
 	for (size_t i = 0; i < nr; i++)
 		add_size_of_change(page, rows[i]);

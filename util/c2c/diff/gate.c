@@ -131,8 +131,8 @@ int c2c_gate__add(struct c2c_gate *gate, const struct c2c_diff *diff,
 
 		series__add(&gate->time, side, log->totals.time, false);
 		series__add(&gate->found_time, side,
-			    log->totals.time * c2c_findings__percent(diff->options.findings[side]) / 100,
-			    false);
+			    c2c_findings__percent(diff->options.findings[side]) / 100 *
+			    log->totals.time, false);
 	}
 
 	id_pool__for_each(&diff->groups, group) {
@@ -249,7 +249,8 @@ static void judge_time(const struct c2c_gate *gate, struct c2c_diff *diff)
 	/* Sharing that comes and goes makes the middle run a fast or a slow one by chance. */
 	id_pool__for_each(&diff->groups, group)
 		is_erratic |= group->comes_and_goes && group->change == C2C_SAME &&
-			      fmax(group->share[C2C_BEFORE], group->share[C2C_AFTER]) > MIN_JOINT_SHARE;
+			      fmax(group->share[C2C_BEFORE], group->share[C2C_AFTER]) >
+			      MIN_JOINT_SHARE;
 
 	ratio = c2c_ratio__of(time->ratio, time->side);
 	time->is_proven = !diff->options.is_repeat &&

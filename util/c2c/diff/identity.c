@@ -531,7 +531,8 @@ const struct c2c_finding *c2c_identities__miss(const struct c2c_identities *ids,
 					       const struct mem_sample *sample)
 {
 	return ids->sides[side].misses.nr && c2c_sample__may_miss(sample) ?
-	       u64_table__get_ptr(&ids->sides[side].misses, mem_sample__get(sample, MEM_SITE)) : NULL;
+	       u64_table__get_ptr(&ids->sides[side].misses, mem_sample__get(sample, MEM_SITE)) :
+	       NULL;
 }
 
 static int survey(struct c2c_identities *ids, int side, c2c_count_fn count)

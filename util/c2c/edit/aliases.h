@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The names that C or C++ source has for a struct, for the structs that contain it, and for their
- * instances and pointers. Scopes are mostly not told apart, so a name may match more than it should.
+ * instances and pointers. Scopes are mostly not told apart, so a name may match too much.
  */
 #ifndef __PERF_C2C_EDIT_ALIASES_H
 #define __PERF_C2C_EDIT_ALIASES_H

@@ -88,7 +88,7 @@ function diffPage(diff, reports, heat) {
 		el("header", {}, el("p.command", {}, "perf c2c diff"), el("h1", {}, withSeparators(diff.conclusion)),
 		   SIDES.map((side, i) => aboutRecording(reports[i], capital(side) + ": ")),
 		   [...diff.warnings, ...messages(false)].map(warning), messages(true).map(note)),
-		rows.length > 0 && diff.can_tell !== false && chooser({
+		rows.length > 0 && !diff.is_blind && chooser({
 			title: `Changes in ${reports[0].title}`, subtitle: diff.coverage, footer: diff.same_note,
 			columns, rows, key: (row, i) => `${i + 1}-${title(row)}`,
 			folded: row => row.is_noise, foldedAs: "with too few samples to tell",
