@@ -7,6 +7,7 @@ import re
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
@@ -63,14 +64,15 @@ def test_swapping_the_sides_swaps_the_answer(perf, program, seed):
         stores, *rest = map(rng.choice, [[40, 60, 300], [0, 8, 64], [50, 400]])
         return [run(program, int(stores * rng.uniform(0.8, 1.25)), *rest) for _ in range(nr)]
 
-    nr = rng.choice([1, 4])
+    nr, tolerance = rng.choice([1, 2, 4]), rng.choice([0, 100])
     first, second = side(nr), side(nr)
-    (_, there), (_, back) = check(perf, first, second), check(perf, second, first)
+    there, back = (check(perf, *pair, "--tolerance", tolerance)[1]
+                   for pair in ((first, second), (second, first)))
     assert [OPPOSITE[g["change"]] for g in there["groups"]] == [g["change"] for g in back["groups"]]
     assert there["cpu_time"]["ratio"]["value"] * back["cpu_time"]["ratio"]["value"] == \
         pytest.approx(1, rel=0.02)
-    assert there["conclusion"].startswith("CPU time fell") <= \
-        back["conclusion"].startswith("CPU time grew")
+    if all(group["change"] == "same" for group in there["groups"]):
+        assert not (there["regressed"] and back["regressed"])
 
 
 def test_a_change_is_real_only_beyond_the_spread_of_the_runs(perf, program):
@@ -127,6 +129,40 @@ def test_sharing_that_comes_and_goes_in_one_build_passes(perf, program):
     assert "comes and goes between runs of one build" in diff["conclusion"]
 
 
+def test_sharing_that_comes_and_goes_excuses_only_its_own_cost(perf, program):
+    status, diff = check(perf, [run(program, 50, apart, 250) for apart in (8, 64)],
+                         [run(program, 50, apart, 3000) for apart in (64, 8)])
+    assert status == 1 and "think" in diff["conclusion"]
+
+
+def losing(rec):
+    rec.lost_samples(10000)
+    return rec
+
+
+def test_a_blind_pair_does_not_use_up_a_run(perf, program):
+    afters = [losing(run(program, 300))] + [run(program, 300)] * 4
+    status, diff = check(perf, [run(program, 250, 64)], afters)
+    assert (status, diff["runs"]) == (1, dict(before=1, after=4))
+
+
+def test_lost_samples_are_no_change_in_cpu_time(perf, program):
+    status, diff = check(perf, [losing(run(program, 100))] * 3, [run(program, 300)] * 3)
+    assert status == 2 and diff["conclusion"].startswith("Cannot tell: ")
+
+
+def test_one_build_that_takes_much_longer_is_no_pass(perf):
+    perf.timer("true")
+    (perf.home / "spin.c").write_text("#include <stdlib.h>\nint main(void) { for (volatile long "
+                                      'i = atol(getenv("STEPS")); i; i--); }')
+    program = Program.compile(perf.home / "spin.c", perf.home / "spin").path
+    for name, steps in ("short", 10**8), ("long", 10**9):
+        perf.env["STEPS"] = str(steps)
+        perf.run("c2c", "record", "--timer", "-o", name, program)
+    done = perf.run("c2c", "diff", "--check", "short", "long", ok=False)
+    assert done.returncode == 2 and "same command and build" in " ".join(done.out.split())
+
+
 def gate(perf, *args, **options):
     perf.timer("true")
     perf.env["TMPDIR"] = str(perf.home / "tmp")
@@ -152,7 +188,8 @@ def test_the_commands_take_turns_through_the_shell(perf):
         [f"{side}-{n}.data" for side in ("after", "before") for n in range(1, 6)]
     event = perf.run("evlist", "-v", "-i", "kept/after-1.data").out
     assert "CALLCHAIN" in event and re.search(r"sample_freq ?}?: 500\b", event)
-    assert "--heap" in perf.run("report", "--header-only", "-i", "kept/after-1.data").out
+    failed = gate(perf, "true", "ls; exit 1", "--heap")
+    assert re.search(r"Sampled \d+ of \d+ allocations", failed.err)
 
 
 @pytest.mark.parametrize("command, words", [
@@ -165,13 +202,16 @@ def test_a_command_that_fails_is_an_error_with_its_output(perf, command, words):
 def test_an_interrupt_leaves_nothing_behind(perf):
     perf.timer("true")
     (perf.home / "tmp").mkdir()
-    commands = "touch started; exec sleep 60", "true"
+    commands = "sleep 60 & echo $! >pid; mv pid started; wait", "true"
     child = subprocess.Popen([perf.program, "c2c", "diff", "--run", *commands],
                              cwd=perf.home, env={**perf.env, "TMPDIR": str(perf.home / "tmp")})
     while not (perf.home / "started").exists() and child.poll() is None:
         time.sleep(0.05)
     child.terminate()
     assert child.wait(30) == -signal.SIGTERM and not os.listdir(perf.home / "tmp")
+    time.sleep(0.2)
+    state = Path("/proc", (perf.home / "started").read_text().strip(), "stat")
+    assert not state.exists() or state.read_text().split()[2] == "Z"
 
 
 @pytest.mark.parametrize("args", [

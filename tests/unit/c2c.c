@@ -263,7 +263,7 @@ static int test__changes(struct test_suite *test __maybe_unused, int subtest __m
 	struct fixture *f[C2C_NR_SIDES] = { fixture__new(false), fixture__new(true) };
 	struct c2c_model models[C2C_NR_SIDES];
 	struct c2c_diff_options options = { .models = { &models[0], &models[1] } };
-	struct c2c_gate gate = { .histories.nr = 0 };
+	struct c2c_gate gate = { .nr_pairs = 0 };
 	struct c2c_diff diff;
 
 	TEST_ASSERT_VAL("No recording", f[0] && f[1]);

@@ -63,10 +63,14 @@ void c2c_ranking__exit(struct c2c_ranking *ranking);
 static inline ssize_t c2c_ranking__find(const struct c2c_ranking *ranking,
 					const struct mem_sample *sample)
 {
+	struct c2c_keys *keys = ranking->keys;
 	struct c2c_key key;
-	int err = ranking->keys->key(ranking->keys, sample, &key);
 
-	return err ?: (ssize_t)c2c_table__get(&ranking->positions, key);
+	/* Most passes over the samples ask this of lines, which is too cheap to be worth a call. */
+	if (keys->key == c2c_keys__line)
+		return c2c_table__get(&ranking->positions,
+				      c2c_keys__block(keys, sample, keys->line_size));
+	return keys->key(keys, sample, &key) ?: (ssize_t)c2c_table__get(&ranking->positions, key);
 }
 
 /* Counts the lines with a HITM, a peer snoop or a shared access, and all their samples. */

@@ -203,6 +203,7 @@ static const struct {
 	enum mem_gap_code code;
 	bool (*weigh)(const struct side *side, const struct mem_gap *gap, struct paragraph *p);
 	bool (*check)(const struct side *side, struct paragraph *p);
+	bool keeps_time;
 } checks[] = {
 	{ MEM_GAP_TRUNCATED,		.weigh = weigh_cut },
 	{ MEM_GAP_NO_SAMPLES,		.weigh = weigh_cut },
@@ -211,38 +212,46 @@ static const struct {
 	{ MEM_GAP_FILTERED_TO_ONE,	.weigh = weigh_grave },
 	{ MEM_GAP_NO_SNOOP,		.weigh = weigh_grave },
 	{ MEM_GAP_NO_CPU,		.weigh = weigh_grave },
-	{ MEM_GAP_ONE_CPU,		.weigh = weigh_grave },
+	{ MEM_GAP_ONE_CPU,		.weigh = weigh_grave, .keeps_time = true },
 	{ MEM_GAP_TOO_SLOW,		.weigh = weigh_grave },
 	{ MEM_GAP_NO_LATENCY,		.weigh = weigh_grave },
-	{ MEM_GAP_UNDECODED,		.weigh = weigh_grave },
-	{ MEM_GAP_ATOMICS,		.weigh = weigh_grave },
-	{ MEM_GAP_UNKNOWN_CODE,		.weigh = weigh_unknown_code },
+	{ MEM_GAP_UNDECODED,		.weigh = weigh_grave, .keeps_time = true },
+	{ MEM_GAP_ATOMICS,		.weigh = weigh_grave, .keeps_time = true },
+	{ MEM_GAP_UNKNOWN_CODE,		.weigh = weigh_unknown_code, .keeps_time = true },
 	{ .check = check_accesses },
 	{ .check = check_count },
-	{ .check = check_overlap },
+	{ .check = check_overlap, .keeps_time = true },
 	{ .check = check_unit },
 	{ MEM_GAP_LOST,			.weigh = weigh_lost },
 	{ MEM_GAP_TIMER_THROTTLED,	.weigh = weigh_throttling },
 	{ MEM_GAP_THROTTLED,		.weigh = weigh_throttling },
-	{ .check = check_symbols },
+	{ .check = check_symbols, .keeps_time = true },
 };
 
-/* Stops at the first cause of blindness, since the others tend to follow from it. */
+/*
+ * Only the first cause of blindness is told, since the others tend to follow from it. They are
+ * still looked for while the CPU time may be right.
+ */
 static int check_side(struct c2c_diff_report *dr, const struct side *side, const char *path)
 {
-	bool is_blind = false;
+	bool was_blind = false, has_no_time = false;
 	int err = 0;
 
-	for (size_t i = 0; !err && !is_blind && i < ARRAY_SIZE(checks); i++) {
+	for (size_t i = 0; !err && !has_no_time && i < ARRAY_SIZE(checks); i++) {
 		const struct mem_gap *gap = mem_gaps__find(&side->rec->gaps, checks[i].code);
 		struct paragraph p = { .err = 0 };
+		bool is_blind = false;
 
 		if (checks[i].check)
 			is_blind = checks[i].check(side, &p);
 		else if (gap)
 			is_blind = checks[i].weigh(side, gap, &p);
-		if (p.text.len)
+		if (is_blind && dr->diff.sight != C2C_SEES_NOTHING)
+			dr->diff.sight = checks[i].keeps_time ? C2C_SEES_TIME : C2C_SEES_NOTHING;
+		if (p.text.len && !was_blind)
 			err = c2c_diff_report__warn(dr, is_blind, "%s: %s", path, p.text.buf);
+		was_blind |= is_blind;
+		has_no_time = is_blind && !checks[i].keeps_time;
 		err = paragraph__exit(&p) ?: err;
 	}
 	return err;

@@ -16,12 +16,11 @@
 #include "util/c2c/diff/gate.h"
 #include "util/debug.h"
 #include "util/mem/decode/insn.h"
+#include "util/mem/period.h"
 #include "util/paragraph.h"
 #include "util/sort.h"
 
 #define DEFAULT_TOP	50
-/* A group with one part in this many of both recordings should be in the pair that is shown. */
-#define LARGE_GROUP	20
 
 #define EXIT_REGRESSED	1
 #define EXIT_TROUBLE	2
@@ -97,6 +96,9 @@ static int read_pair(struct c2c_diff_report *dr, const struct job *job, size_t p
 		if (!report)
 			return -1;
 
+		/* A temporary directory is gone by the time that anybody reads of it. */
+		if (job->recordings.directory)
+			report->path = strrchr(path, '/') + 1;
 		dr->reports[side] = report;
 		request->display = report->session.display->name;
 		request->like = &report->session.rec;
@@ -142,96 +144,70 @@ static void diff_report__exit(struct c2c_diff_report *dr)
 	*dr = (struct c2c_diff_report) { .nr_shown = 0 };
 }
 
-struct pair {
-	size_t	number;
-	int	nr_groups;	/* that matter, or -1 if it is blind */
-	double	ratio;
-};
-
-static int pair_cmp(const void *left, const void *right)
+/* Two sides are checked against each other as they are read, and this checks the pairs. */
+static int check_kind(const struct c2c_diff_report *dr, const char **first_kind)
 {
-	const struct pair *a = left, *b = right;
+	const struct c2c_session *session = &dr->reports[C2C_BEFORE]->session;
+	const char * const kind[] = { session->display->name, mem_period__unit(&session->rec) };
 
-	return b->nr_groups - a->nr_groups ?: (a->ratio > b->ratio) - (a->ratio < b->ratio) ?:
-	       (int)(a->number - b->number);
+	if (!first_kind[0])
+		memcpy(first_kind, kind, sizeof(kind));
+	if (!strcmp(kind[0], first_kind[0]) && !strcmp(kind[1], first_kind[1]))
+		return 0;
+
+	pr_err("%s is another kind of recording than the first. Record all in the same way.\n",
+	       dr->reports[C2C_BEFORE]->path);
+	return -1;
 }
 
-static int count_large_groups(const struct c2c_diff *diff)
+/* A cut recording is an error, also if its pair is not the one that is shown. */
+static int check_whole(struct c2c_diff_report *dr)
 {
-	const struct c2c_diff_group *group;
-	int nr = 0;
+	for (int side = 0; side < C2C_NR_SIDES; side++) {
+		struct mem_recording *rec = &dr->reports[side]->session.rec;
 
-	id_pool__for_each(&diff->groups, group)
-		nr += LARGE_GROUP * (group->estimate[C2C_BEFORE].events +
-				     group->estimate[C2C_AFTER].events) >
-		      diff->test.whole[C2C_BEFORE].events + diff->test.whole[C2C_AFTER].events;
-	return nr;
+		if (mem_gaps__find(&rec->gaps, MEM_GAP_TRUNCATED) && mem_recording__conclude(rec))
+			return -1;
+	}
+	return 0;
 }
 
-static double amount_of(const struct c2c_diff_report *dr, int side)
-{
-	const struct mem_log *log = &dr->reports[side]->session.log;
-
-	return 1 + (log->by_time ? log->totals.time : dr->diff.totals[side].events);
-}
-
-/*
- * Only one pair is in memory at a time. Of those with the most groups, the middle one by its change
- * is shown, or a blind one if half are blind. More CPU time shows even where sharing could not.
- */
+/* Only one pair is in memory at a time, so the one that is shown may be read twice. */
 static int compare_all(struct c2c_diff_report *dr, const struct job *job, struct c2c_gate *gate)
 {
-	struct pair pairs[C2C_MAX_RUNS];
-	size_t nr_seeing = 0, nr_best = 0, shown;
+	const size_t *nr = job->recordings.nr;
+	const char *kind[2] = { NULL, NULL };
+	size_t shown;
 	int err = 0;
 
 	for (size_t i = 0; !err && i < job->nr_pairs; i++) {
-		const bool is_new[] = {
-			i < job->recordings.nr[C2C_BEFORE], i < job->recordings.nr[C2C_AFTER],
-		};
+		const size_t runs[] = { i % nr[C2C_BEFORE], i % nr[C2C_AFTER] };
 
 		diff_report__exit(dr);
-		err = compare_pair(dr, job, i) ?:
-		      c2c_gate__add(gate, &dr->diff, is_new, dr->blindness);
-		for (int side = 0; !err && job->nr_pairs > 1 && side < C2C_NR_SIDES; side++)
-			err = mem_gaps__find(&dr->reports[side]->session.rec.gaps,
-					     MEM_GAP_TRUNCATED) &&
-			      mem_recording__conclude(&dr->reports[side]->session.rec) ? -1 : 0;
-		if (err)
-			return err;
-
-		pairs[i] = (struct pair) {
-			i, dr->blindness ? -1 : count_large_groups(&dr->diff),
-			amount_of(dr, C2C_AFTER) / amount_of(dr, C2C_BEFORE),
-		};
-		nr_seeing += !dr->blindness;
+		err = compare_pair(dr, job, i) ?: c2c_gate__add(gate, &dr->diff, runs);
+		if (!err && job->nr_pairs > 1)
+			err = check_kind(dr, kind) ?: check_whole(dr);
 	}
+	if (err)
+		return err;
 
-	qsort(pairs, job->nr_pairs, sizeof(*pairs), pair_cmp);
-	while (nr_best < nr_seeing && pairs[nr_best].nr_groups == pairs->nr_groups)
-		nr_best++;
-	shown = pairs[2 * nr_seeing > job->nr_pairs ? nr_best / 2 : job->nr_pairs - 1].number;
+	shown = c2c_gate__typical_pair(gate);
 	if (shown != job->nr_pairs - 1) {
 		diff_report__exit(dr);
 		err = compare_pair(dr, job, shown);
 	}
 	err = err ?: c2c_gate__judge(gate, &dr->diff);
-	if (err)
+	if (err || !gate->nr_blind || dr->blindness)
 		return err;
-
-	if (dr->diff.time.ratio.low && dr->diff.time.is_proven && dr->diff.time.side == C2C_AFTER)
-		dr->blindness = NULL;
-	memcpy(dr->nr_runs, gate->nr_runs, sizeof(dr->nr_runs));
-	return !nr_seeing || nr_seeing == job->nr_pairs || dr->blindness ? 0 :
-	       c2c_diff_report__warn(dr, false,
-				     "%zu of the %zu pairs of runs could not have shown a change, and count only for the CPU time.",
-				     job->nr_pairs - nr_seeing, job->nr_pairs);
+	return c2c_diff_report__warn(dr, false,
+				     "%zu of the %zu pairs of runs could not have shown a change, and are left out.",
+				     gate->nr_blind, job->nr_pairs);
 }
 
 static int make_diff(struct c2c_diff_report *dr, const struct job *job)
 {
 	const struct c2c_request *request = &job->request;
-	struct c2c_gate gate = { .histories.nr = 0 };
+	struct c2c_gate gate = { .nr_pairs = 0 };
 	int err = compare_all(dr, job, &gate);
 
 	c2c_gate__exit(&gate);
@@ -302,7 +278,7 @@ static int conclude_both(struct c2c_diff_report *dr, bool check)
 		if (mem_recording__conclude(&dr->reports[side]->session.rec))
 			err = -1;
 	}
-	return check && !c2c_diff_report__can_tell(dr) ? -1 : err;
+	return check && dr->diff.outcome == C2C_CANNOT_TELL ? -1 : err;
 }
 
 int perf_c2c__diff(int argc, const char **argv)
@@ -346,7 +322,7 @@ int perf_c2c__diff(int argc, const char **argv)
 	const char * const usage[] = {
 		"perf c2c diff [<options>] <before> <after>",
 		"perf c2c diff [<options>] --run <command before> <command after>",
-		"perf c2c diff [<options>] --before <file>... --after <file>...",
+		"perf c2c diff [<options>] (--before <file>)... (--after <file>)...",
 		NULL,
 	};
 	const size_t *nr = job.recordings.nr;
@@ -375,7 +351,7 @@ int perf_c2c__diff(int argc, const char **argv)
 	if (err == -ENOMEM)
 		pr_err("Not enough memory for the diff\n");
 	if (!err && !conclude_both(&dr, check))
-		status = check && c2c_diff_report__regressed(&dr) ? EXIT_REGRESSED : 0;
+		status = check && dr.diff.outcome == C2C_REGRESSED ? EXIT_REGRESSED : 0;
 out:
 	diff_report__exit(&dr);
 	c2c_recordings__exit(&job.recordings);

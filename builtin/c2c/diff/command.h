@@ -17,7 +17,6 @@ struct paragraph;
  * @request: what the reports were read with
  * @reports: before and after
  * @diff: their groups
- * @nr_runs: of each side that the groups were judged by
  * @nr_shown: how many of those to list
  * @show_all: list also those that are only noise
  * @show_regressions: what is new or worse has a row wherever it ranks
@@ -30,7 +29,6 @@ struct c2c_diff_report {
 	struct c2c_request	 request;
 	struct c2c_report	*reports[C2C_NR_SIDES];
 	struct c2c_diff		 diff;
-	size_t			 nr_runs[C2C_NR_SIDES];
 	size_t			 nr_shown;
 	bool			 show_all;
 	bool			 show_regressions;
@@ -50,19 +48,6 @@ int c2c_diff_report__check_sight(struct c2c_diff_report *dr);
 int c2c_diff_report__warn(struct c2c_diff_report *dr, bool is_blind, const char *fmt, ...)
 	__printf(3, 4);
 int c2c_diff_report__conclude(struct c2c_diff_report *dr);
-
-static inline bool c2c_diff_report__regressed(const struct c2c_diff_report *dr)
-{
-	return dr->diff.changes[C2C_NEW] || dr->diff.changes[C2C_WORSE] ||
-	       (dr->diff.time.is_proven && dr->diff.time.side == C2C_AFTER);
-}
-
-/* Much more CPU time is never a pass, even if it may be chance. */
-static inline bool c2c_diff_report__can_tell(const struct c2c_diff_report *dr)
-{
-	return !dr->blindness && (c2c_diff_report__regressed(dr) || !dr->diff.time.is_large ||
-				  dr->diff.time.side == C2C_BEFORE);
-}
 
 /* "1.9 times (1.6 to 2.3)" */
 void c2c_ratio__describe(struct c2c_ratio ratio, struct paragraph *p);

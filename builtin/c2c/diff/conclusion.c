@@ -37,16 +37,21 @@ static void add_totals(struct paragraph *p, const struct c2c_diff_report *dr)
 		return;
 	}
 
-	paragraph__addf(p, "%s went from ", display->whole ? display->title : "CPU time on memory");
-	c2c_text__amount(p, display, sums[C2C_BEFORE].events);
-	paragraph__addf(p, " to ");
-	c2c_text__amount(p, display, sums[C2C_AFTER].events);
-	paragraph__addf(p, ", and all CPU time from ");
+	if (dr->diff.options.has_several_runs) {
+		paragraph__addf(p, "the median CPU time went from ");
+	} else {
+		paragraph__addf(p, "%s went from ",
+				display->whole ? display->title : "CPU time on memory");
+		c2c_text__amount(p, display, sums[C2C_BEFORE].events);
+		paragraph__addf(p, " to ");
+		c2c_text__amount(p, display, sums[C2C_AFTER].events);
+		paragraph__addf(p, ", and all CPU time from ");
+	}
 	c2c_text__amount(p, display, dr->diff.time.medians[C2C_BEFORE]);
 	paragraph__addf(p, " to ");
 	c2c_text__amount(p, display, dr->diff.time.medians[C2C_AFTER]);
 	if (dr->diff.time.ratio.low) {
-		paragraph__addf(p, ", which is ");
+		paragraph__addf(p, ", and run against run it is ");
 		c2c_ratio__describe(dr->diff.time.ratio, p);
 	}
 	paragraph__addf(p, ".");
@@ -133,7 +138,10 @@ static void add_time(struct paragraph *p, const struct c2c_diff_report *dr)
 	paragraph__addf(p, "CPU time %s ", time->side == C2C_AFTER ? "grew" : "fell to");
 	c2c_ratio__describe(time->ratio, p);
 	paragraph__addf(p, "%s", time->side == C2C_AFTER ? "" : " what it was");
-	if (time->is_in_findings && findings->nr) {
+	if (dr->blindness) {
+		paragraph__addf(p, ".");
+		add_function(p, dr, time->side);
+	} else if (time->is_in_findings && findings->nr) {
 		const struct c2c_finding *top = findings->items[0];
 
 		paragraph__addf(p, ", mostly in findings. The costliest %s is %s on %s.",
@@ -143,7 +151,10 @@ static void add_time(struct paragraph *p, const struct c2c_diff_report *dr)
 		add_function(p, dr, time->side);
 	}
 
-	if (!time->is_proven)
+	if (dr->diff.options.is_repeat)
+		paragraph__addf(p,
+				" Both recordings are of the same command and build, so only chance or their input can differ: compare more runs, with --run.");
+	else if (!time->is_proven)
 		paragraph__addf(p, time->ratio.low ?
 				" The runs vary too much to be sure: use more, or longer ones." :
 				" So few runs cannot tell that from chance: compare more, with --run.");
@@ -206,9 +217,12 @@ int c2c_diff_report__conclude(struct c2c_diff_report *dr)
 	const char *verdict = verdicts[better][worse];
 	struct paragraph p = { .err = 0 };
 
-	if (dr->blindness)
-		return asprintf(&dr->conclusion, "Cannot tell: %s", dr->blindness) < 0 ?
-		       -ENOMEM : 0;
+	if (dr->blindness) {
+		if (diff->outcome == C2C_REGRESSED)
+			add_time(&p, dr);
+		paragraph__addf(&p, "Cannot tell%s: %s", p.text.len ? " why" : "", dr->blindness);
+		goto out;
+	}
 
 	/* Less time may only be less work, so a finding that is gone keeps the first word then. */
 	if (!is_time_told(diff) && (diff->time.side == C2C_AFTER || !(better || worse))) {
@@ -222,7 +236,7 @@ int c2c_diff_report__conclude(struct c2c_diff_report *dr)
 	add_changes(&p, diff);
 	add_totals(&p, dr);
 	add_erratic(&p, diff);
-
+out:
 	dr->conclusion = p.err ? NULL : strbuf_detach(&p.text, NULL);
 	return paragraph__exit(&p);
 }

@@ -123,8 +123,8 @@ static void print_group(struct paragraph *p, const struct c2c_diff_report *dr,
 		c2c_ratio__describe(group->ratio, p);
 		paragraph__addf(p,
 				" the cost; found in %zu of %zu runs before, and %zu of %zu after",
-				group->nr_found[C2C_BEFORE], dr->nr_runs[C2C_BEFORE],
-				group->nr_found[C2C_AFTER], dr->nr_runs[C2C_AFTER]);
+				group->nr_found[C2C_BEFORE], dr->diff.nr_runs[C2C_BEFORE],
+				group->nr_found[C2C_AFTER], dr->diff.nr_runs[C2C_AFTER]);
 	}
 	paragraph__print(p, DETAIL_INDENT, 2);
 	if (group->is_negligible)
@@ -335,9 +335,9 @@ void c2c_json__diff(struct c2c_json *out, const struct c2c_diff_report *dr)
 	json__text(json, "group_by", dr->reports[0]->model.grouping.by->name);
 	json__text(json, "unit", c2c_unit_names[dr->reports[0]->session.display->unit]);
 	json__text(json, "conclusion", dr->conclusion);
-	json__bool(json, "can_tell", c2c_diff_report__can_tell(dr));
-	json__bool(json, "regressed", !dr->blindness && c2c_diff_report__regressed(dr));
-	json_pair(json, "runs", dr->nr_runs[C2C_BEFORE], dr->nr_runs[C2C_AFTER]);
+	json__bool(json, "can_tell", dr->diff.outcome != C2C_CANNOT_TELL);
+	json__bool(json, "regressed", dr->diff.outcome == C2C_REGRESSED);
+	json_pair(json, "runs", dr->diff.nr_runs[C2C_BEFORE], dr->diff.nr_runs[C2C_AFTER]);
 	if (is_timer(dr)) {
 		json__open(json, "cpu_time", '{');
 		for (int side = 0; side < C2C_NR_SIDES; side++)
@@ -396,7 +396,7 @@ int c2c_diff_report__print_csv(struct c2c_diff_report *dr)
 			c2c_csv__real(c2c_tally__latency(&group->tally[side]));
 		for (side = 0; side < C2C_NR_SIDES; side++)
 			c2c_csv__counts(&group->tally[side].stats, is_timer(dr));
-		printf(",%s", c2c_diff_report__can_tell(dr) ? "true" : "false");
+		printf(",%s", dr->diff.outcome != C2C_CANNOT_TELL ? "true" : "false");
 		for (side = 0; side < C2C_NR_SIDES; side++)
 			c2c_csv__text(c2c_diff_report__sharing(dr, group, side));
 		printf("\r\n");

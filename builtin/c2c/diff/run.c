@@ -14,19 +14,32 @@
 #include "builtin/c2c/diff/command.h"
 #include "builtin/c2c/diff/run.h"
 #include "util/debug.h"
-#include "util/util.h"
 
 #define DEFAULT_REPEAT 5
 
-static const char *temporary_directory;
-static volatile pid_t recorder;
+static const struct c2c_recordings *temporary;
+static volatile sig_atomic_t recorder;
 
+/* This is called from a signal handler too, so it allocates nothing. */
+static void remove_temporary(void)
+{
+	if (!temporary)
+		return;
+
+	for (int side = 0; side < C2C_NR_SIDES; side++) {
+		for (size_t i = 0; i < temporary->nr[side]; i++)
+			unlink(temporary->paths[side][i]);
+	}
+	rmdir(temporary->directory);
+	temporary = NULL;
+}
+
+/* The recorder has a process group of its own, so that all that the shell has started ends too. */
 static void remove_and_die(int signo)
 {
-	if (recorder > 0 && !kill(recorder, SIGTERM))
+	if (recorder > 0 && !kill(-recorder, SIGTERM))
 		waitpid(recorder, NULL, 0);
-	if (temporary_directory)
-		rm_rf(temporary_directory);
+	remove_temporary();
 	signal(signo, SIG_DFL);
 	raise(signo);
 }
@@ -39,7 +52,8 @@ int c2c_recordings__add(struct c2c_recordings *recordings, int side, const char 
 		pr_err("A diff takes at most %d recordings a side.\n", C2C_MAX_RUNS);
 		return -EINVAL;
 	}
-	recordings->paths[side][recordings->nr[side]++] = copy;
+	recordings->paths[side][recordings->nr[side]] = copy;
+	recordings->nr[side]++;
 	return 0;
 }
 
@@ -75,13 +89,16 @@ static int record(const char *command, const char *path, const struct c2c_run_op
 	int status = 0, c;
 
 	recorder = output ? fork() : -1;
+	if (recorder >= 0)
+		setpgid(recorder, 0);
 	if (!recorder)
 		exec_recorder(command, path, options, fileno(output));
 	if (recorder < 0 || waitpid(recorder, &status, 0) < 0) {
 		pr_err("Cannot run %s: %m\n", command);
 		status = -1;
 	} else if (status) {
-		pr_err("'%s' %s %d. Its output and perf's were:\n", command,
+		pr_err("Recording '%s' %s %d. The output of the command and of perf was:\n",
+		       command,
 		       WIFEXITED(status) ? "failed with status" : "was ended by signal",
 		       WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
 		for (rewind(output); (c = getc(output)) != EOF;)
@@ -103,8 +120,8 @@ static const char *make_directory(struct c2c_recordings *recordings, const char 
 
 	if (!keep && asprintf(&recordings->directory, "%s/perf-c2c-XXXXXX", parent) >= 0 &&
 	    mkdtemp(recordings->directory)) {
-		temporary_directory = recordings->directory;
-		return temporary_directory;
+		temporary = recordings;
+		return recordings->directory;
 	}
 
 	pr_err("Cannot make a directory for the recordings %s %s: %m\n", keep ? "at" : "in",
@@ -133,20 +150,18 @@ int c2c_recordings__make(struct c2c_recordings *recordings, const char **command
 			  run / C2C_NR_SIDES + 1);
 		pr_info("Run %u of %u, %s: %s\n", run / C2C_NR_SIDES + 1, repeat,
 			c2c_side_names[side], commands[side]);
-		err = record(commands[side], path, options) ?:
-		      c2c_recordings__add(recordings, side, path);
+		err = c2c_recordings__add(recordings, side, path) ?:
+		      record(commands[side], path, options);
 	}
 	return err;
 }
 
 void c2c_recordings__exit(struct c2c_recordings *recordings)
 {
+	remove_temporary();
 	for (int side = 0; side < C2C_NR_SIDES; side++) {
 		while (recordings->nr[side])
 			free(recordings->paths[side][--recordings->nr[side]]);
 	}
-	if (temporary_directory)
-		rm_rf(temporary_directory);
-	temporary_directory = NULL;
 	zfree(&recordings->directory);
 }

@@ -63,7 +63,8 @@ enum c2c_change c2c_test__judge(const struct c2c_test *test,
 	const struct c2c_estimate *before = &sides[C2C_BEFORE], *after = &sides[C2C_AFTER];
 
 	if (before->samples + after->samples < C2C_MIN_CHANGE_SAMPLES ||
-	    fabs(after->events - before->events) <= test->tolerance * before->events ||
+	    fabs(after->events - before->events) <=
+	    test->tolerance * fmin(before->events, after->events) ||
 	    p_value(test, sides) * test->nr_tests >= FALSE_ALARM_LEVEL)
 		return C2C_SAME;
 

@@ -89,6 +89,14 @@ struct c2c_time_change {
 	bool			 is_in_findings;
 };
 
+enum c2c_diff_sight {
+	C2C_SEES_ALL,
+	C2C_SEES_TIME,		/* Sharing would not have shown, but the CPU time is right. */
+	C2C_SEES_NOTHING,
+};
+
+enum c2c_outcome { C2C_PASSES, C2C_REGRESSED, C2C_CANNOT_TELL };
+
 /**
  * struct c2c_diff - The result
  * @options: as given
@@ -98,6 +106,9 @@ struct c2c_time_change {
  * @groups: the largest change first
  * @changes: how many groups have each, once the gate has judged them
  * @time: likewise
+ * @nr_runs: of each side that the groups were judged by
+ * @outcome: of a check
+ * @sight: for the caller to set, before it gives this to the gate
  */
 struct c2c_diff {
 	struct c2c_diff_options	 options;
@@ -107,6 +118,9 @@ struct c2c_diff {
 	struct id_pool		 groups;
 	size_t			 changes[C2C_NR_CHANGES];
 	struct c2c_time_change	 time;
+	size_t			 nr_runs[C2C_NR_SIDES];
+	enum c2c_outcome	 outcome;
+	enum c2c_diff_sight	 sight;
 };
 
 int c2c_diff__init(struct c2c_diff *diff, const struct c2c_diff_options *options);

@@ -188,7 +188,7 @@ static int find_pairs(struct c2c_contention *contention)
 	for (size_t i = 0; i < model->ranking.nr; i++)
 		model->groups[i].line->round =
 			BURST * (min(model->ranking.covered / MAX_CHANGES,
-				     model->ranking.ranks[i].count / (3 * MANY_PAIRS)) + 1);
+				     model->ranking.ranks[i].count / (2 * MANY_PAIRS)) + 1);
 
 	mem_log__for_each(model->log, sample) {
 		ssize_t position = err ? 0 : c2c_ranking__find(&model->ranking, &sample);
@@ -259,7 +259,8 @@ static int judge_line(struct c2c_contention *contention, struct c2c_line *line)
 	contest->is_spread = 4 * line->repeats < contest->pairs;
 	line->sharing = c2c_contest__judge(contest);
 	line->is_alone = line->sharing != C2C_SHARING_UNKNOWN &&
-			 (!contest->is_spread || contest->pairs >= MANY_PAIRS);
+			 (!contest->is_spread ||
+			  contest->pairs * line->round >= MANY_PAIRS * BURST);
 	if (line->is_alone || !contest->is_spread || line->subject->nr_lines == 1)
 		c2c_contest__debug(contest, line->group->label, line->sharing);
 

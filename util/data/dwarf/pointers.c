@@ -547,7 +547,9 @@ void data_pointers__operand(struct data_pointers *pointers, const struct mem_gra
 	if (!data_value__typing(&value, typing))
 		typing->type = NULL;
 
-	if (!typing->type || (!typing->variable && !data_typing__is_users(typing))) {
+	/* What a system library calls its own pointers is no name that the user knows. */
+	if (!function->locals.dwarf->is_system &&
+	    (!typing->type || (!typing->variable && !data_typing__is_users(typing)))) {
 		*trace = (struct trace) { function, .owners = &pointers->owners };
 		find_owner(trace, addr, &insn, typing);
 	}
