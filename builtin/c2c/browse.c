@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A finding in a window of the TUI. */
+/* The list of findings in the TUI, and one finding in a window. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,53 +9,161 @@
 #include "builtin/c2c/session.h"
 #include "ui/browser.h"
 #include "ui/keysyms.h"
+#include "ui/libslang.h"
 #include "util/paragraph.h"
+#include "util/string2.h"
 
-static void write_row(struct ui_browser *browser, void *entry, int row __maybe_unused)
+/* Text is wrapped to the terminal, but a narrower column than this would be mostly indentation. */
+#define MIN_WIDTH 40
+
+/**
+ * struct window - Rows of text that are printed into @p, and then shown
+ * @b: the browser
+ * @p: for the caller to print with
+ * @text: what it has printed
+ * @size: of that
+ * @nr_choices: how many rows at the top can be chosen. The others can only be scrolled to.
+ */
+struct window {
+	struct ui_browser	 b;
+	struct paragraph	 p;
+	char			*text;
+	size_t			 size;
+	size_t			 nr_choices;
+};
+
+static void write_row(struct ui_browser *browser, void *entry, int row)
 {
-	ui_browser__set_color(browser, HE_COLORSET_NORMAL);
+	bool is_chosen = ui_browser__is_current_entry(browser, row) &&
+			 container_of(browser, struct window, b)->nr_choices;
+
+	ui_browser__set_color(browser, is_chosen ? HE_COLORSET_SELECTED : HE_COLORSET_NORMAL);
 	ui_browser__write_nstring(browser, *(char **)entry, browser->width);
 }
 
-static void browse(char **rows, size_t nr)
+static bool window__open(struct window *w)
 {
-	struct ui_browser browser = {
-		.entries	= rows,
-		.nr_entries	= nr,
-		.refresh	= ui_browser__argv_refresh,
-		.seek		= ui_browser__argv_seek,
-		.write		= write_row,
+	*w = (struct window) {
+		.b = {
+			.refresh	= ui_browser__argv_refresh,
+			.seek		= ui_browser__argv_seek,
+			.write		= write_row,
+		},
+		.p.width = min(max(SLtt_Screen_Cols - 1, MIN_WIDTH), PARAGRAPH_WIDTH),
 	};
+	w->p.fp = open_memstream(&w->text, &w->size);
+	return w->p.fp;
+}
+
+static bool window__split(struct window *w)
+{
+	char **rows;
+
+	fclose(w->p.fp);
+	paragraph__exit(&w->p);
+	rows = calloc(w->size + 1, sizeof(*rows));
+	for (char *rest = w->text; rows && rest && *rest;)
+		rows[w->b.nr_entries++] = strsep(&rest, "\n");
+	w->b.entries = rows;
+	return w->b.nr_entries;
+}
+
+/* Returns the first key that is one of @keys, or 'q'. */
+static int window__run(struct window *w, const char *title, const char *help, const char *keys)
+{
 	int key = 0;
 
-	if (ui_browser__show(&browser, "Finding", "q: back") < 0)
-		return;
+	if (ui_browser__show(&w->b, title, "%s", help) < 0)
+		return 'q';
 
-	while (key != 'q' && key != K_ESC && key != K_LEFT && key != CTRL('c') && key >= 0)
-		key = ui_browser__run(&browser, 0);
-	ui_browser__hide(&browser);
+	while (key <= 0 || key > 127 || !strchr(keys, key)) {
+		key = ui_browser__run(&w->b, 0);
+		if (key == K_ESC || key == CTRL('c') || key < 0 || (key == K_LEFT && !w->nr_choices))
+			key = 'q';
+	}
+	ui_browser__hide(&w->b);
+	return key;
+}
+
+static void window__close(struct window *w)
+{
+	free(w->b.entries);
+	free(w->text);
+}
+
+static void show_finding(struct window *w)
+{
+	if (window__split(w))
+		window__run(w, "Finding", "q - back", "q");
+	window__close(w);
+}
+
+static struct c2c_session *model__session(struct c2c_model *model)
+{
+	return container_of(model->rec, struct c2c_session, rec);
 }
 
 void c2c_explain__browse(struct c2c_model *model, const struct c2c_group *line)
 {
-	struct c2c_session *session = container_of(model->rec, struct c2c_session, rec);
-	char *text = NULL, **rows;
-	size_t size = 0, nr = 0;
-	struct paragraph p = { .fp = open_memstream(&text, &size) };
+	struct window w;
 
-	if (!p.fp)
+	if (!window__open(&w))
 		return;
 
-	if (!c2c_session__find(session))
-		c2c_explain__line(&p, session, model, line->line);
-	fclose(p.fp);
-	paragraph__exit(&p);
+	if (!c2c_session__find(model__session(model)))
+		c2c_explain__line(&w.p, model__session(model), model, line->line);
+	show_finding(&w);
+}
 
-	rows = calloc(size + 1, sizeof(*rows));
-	for (char *rest = text; rows && rest && *rest;)
-		rows[nr++] = strsep(&rest, "\n");
-	if (nr)
-		browse(rows, nr);
-	free(rows);
-	free(text);
+static void print_list(struct window *w, struct c2c_session *session, struct c2c_model *model)
+{
+	const struct c2c_finding *finding;
+
+	id_pool__for_each(&session->findings.all, finding) {
+		paragraph__addf(&w->p, "#%-2zu %5.1f%%  %-17s %s", w->nr_choices++, finding->percent,
+				finding->title, finding->name);
+		if (finding->srcline)
+			paragraph__addf(&w->p, "  at %s", finding->srcline);
+		paragraph__shorten_names(&w->p);
+		if (w->p.text.len)
+			fprintf(w->p.fp, "%s\n", strreplace_cntrl(w->p.text.buf));
+		w->p.text.len = 0;
+	}
+
+	if (w->nr_choices)
+		fputc('\n', w->p.fp);
+	c2c_explain__headline(&w->p, session, w->nr_choices);
+	mem_gaps__print(&session->rec.gaps, MEM_TOLD_AT_END, &w->p);
+	c2c_session__advise(session, model, /*after_headline=*/true, &w->p);
+}
+
+bool c2c_explain__browse_findings(struct c2c_model *model, bool is_first_screen)
+{
+	struct c2c_session *session = model__session(model);
+	struct window list, detail;
+	char help[80];
+	int key = 't';
+
+	if (c2c_session__find(session) || !window__open(&list))
+		return true;
+
+	/* reset abort key so that it can get Ctrl-C as a key */
+	SLang_reset_tty();
+	SLang_init_tty(0, 0, 0);
+
+	print_list(&list, session, model);
+	scnprintf(help, sizeof(help), "%st - table of cache lines, q - %s",
+		  list.nr_choices ? "ENTER - cause and fix, " : "",
+		  is_first_screen ? "quit" : "back");
+
+	for (bool is_open = window__split(&list); is_open; is_open = key != 'q' && key != 't') {
+		key = window__run(&list, "Findings", help, "qtd\r\n");
+		if (key != 'q' && key != 't' && list.b.index < list.nr_choices &&
+		    window__open(&detail)) {
+			c2c_explain__finding(&detail.p, session, list.b.index);
+			show_finding(&detail);
+		}
+	}
+	window__close(&list);
+	return key == 't' || !is_first_screen;
 }

@@ -69,11 +69,13 @@ static const struct c2c_frame plain_frame = {
 };
 
 static const struct c2c_frame timer_frame = {
-	.line_head	= "cl_idx,dcacheline",
-	.line_tail	= "tot_recs,tot_loads,tot_stores,tot_locks,verdict,data_name",
+	.line_head	= "cl_idx,data_name,verdict",
+	.line_tail	= "dcacheline",
+	.wide_tail	= "tot_recs,tot_loads,tot_stores,tot_locks",
 	.totals_tail	= "cl_loads,cl_stores",
 	.row_middle	= "percent_loads,percent_stores,offset",
 	.named		= true,
+	.is_narrow	= true,
 };
 
 const char * const c2c_unit_names[C2C_NR_UNITS] = {

@@ -28,16 +28,20 @@ struct c2c_row_columns {
  * struct c2c_frame - The columns around those of a mode, which depend on what the samples can tell
  * @line_head: in the line table, before the mode's
  * @line_tail: after them
+ * @wide_tail: after those, in the TUI and with --coalesce
  * @totals_tail: after the totals of a single line
  * @row_middle: after a row's shares
  * @named: it has data names, asked for or not
+ * @is_narrow: its tables fit in 100 columns of text, unless --coalesce asks for all
  */
 struct c2c_frame {
 	const char	*line_head;
 	const char	*line_tail;
+	const char	*wide_tail;
 	const char	*totals_tail;
 	const char	*row_middle;
 	bool		 named;
+	bool		 is_narrow;
 };
 
 enum c2c_unit { C2C_SAMPLES, C2C_CYCLES, C2C_NANOSECONDS, C2C_NR_UNITS };

@@ -30,7 +30,7 @@ void c2c_explain__fix(struct paragraph *p, const struct c2c_fix *fix, int indent
 		if (edit->srcline)
 			paragraph__addf(p, "%s:", edit->srcline);
 		paragraph__append(p, &edit->text);
-		paragraph__print(p, indent, 2);
+		paragraph__print_verbatim(p, indent, 2);
 	}
 }
 
@@ -45,7 +45,7 @@ static void print_lines(struct paragraph *p, char sign, const char *text, size_t
 {
 	for (const char *end = text + size; text < end; text = strchrnul(text, '\n') + 1) {
 		paragraph__addf(p, "%c %.*s", sign, (int)strcspn(text, "\r\n"), text);
-		paragraph__print(p, 2 * C2C_INDENT, C2C_INDENT);
+		paragraph__print_verbatim(p, 2 * C2C_INDENT, C2C_INDENT);
 	}
 }
 

@@ -223,7 +223,9 @@ static bool are_folded(const struct c2c_item *a, const struct c2c_item *b)
 static void print_name(struct paragraph *p, const struct c2c_line *line,
 		       const struct c2c_item *item, const struct c2c_item *last)
 {
-	const struct c2c_choice choice = { &line->contest, line->collision, 1U << item->kind, -1 };
+	const struct c2c_choice choice = {
+		&line->contest, line->collision, 1U << item->kind, .part = -1,
+	};
 	const struct c2c_access *access = c2c_item__access(item);
 	const char *site = data_object__allocated_at(access->data.object);
 
@@ -331,9 +333,12 @@ void c2c_explain__parties(struct paragraph *p, struct c2c_model *model,
 {
 	const struct c2c_contest *contest = collision->contest;
 	struct c2c_party *party;
+	size_t hidden = 0;
 
 	c2c_contest__for_each_item(contest, item) {
 		struct rows rows = { .nr = 0 };
+
+		hidden += item->part >= 0 && rank_of(contest, item) >= MAX_ITEMS;
 
 		if (item->part < 0 || rank_of(contest, item) >= MAX_ITEMS)
 			continue;
@@ -348,4 +353,7 @@ void c2c_explain__parties(struct paragraph *p, struct c2c_model *model,
 		paragraph__print(p, C2C_INDENT, 2);
 		print_rows(p, model, &rows);
 	}
+	if (hidden)
+		paragraph__addf(p, "... and %zu more, with fewer samples", hidden);
+	paragraph__print(p, C2C_INDENT, 2);
 }

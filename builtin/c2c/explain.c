@@ -142,7 +142,12 @@ void c2c_explain__line(struct paragraph *p, struct c2c_session *session, struct 
 	print_quiet_line(p, session, model, line, line->group - model->groups);
 }
 
-static void print_headline(struct paragraph *p, const struct c2c_session *session, size_t shown)
+void c2c_explain__finding(struct paragraph *p, struct c2c_session *session, size_t index)
+{
+	print_finding(p, session, index, true);
+}
+
+void c2c_explain__headline(struct paragraph *p, const struct c2c_session *session, size_t shown)
 {
 	const struct c2c_findings *findings = &session->findings;
 	const struct mem_log *log = &session->log;
@@ -198,7 +203,8 @@ int c2c_report__print_other_findings(struct c2c_report *report)
 	struct paragraph p = { .err = 0 };
 
 	if (session->findings.all.nr)
-		print_headline(&p, session, min(session->findings.all.nr, session->limits.top));
+		c2c_explain__headline(&p, session,
+				      min(session->findings.all.nr, session->limits.top));
 	print_findings(&p, session, false);
 	if (session->findings.all.nr)
 		putchar('\n');
@@ -213,7 +219,7 @@ int c2c_report__print_findings(struct c2c_report *report)
 	struct c2c_model *model = &report->model;
 	struct paragraph p = { .err = 0 };
 
-	print_headline(&p, session, nr);
+	c2c_explain__headline(&p, session, nr);
 	print_findings(&p, session, true);
 
 	for (size_t i = 0; i < model->ranking.nr && nr < session->limits.top; i++) {

@@ -150,28 +150,39 @@ int c2c_session__find_doubt(struct c2c_session *session)
 	return mem_gaps__error(gaps);
 }
 
+double c2c_session__unjudged(const struct c2c_session *session)
+{
+	double absent = 0, no_address = 0;
+	const struct mem_gap *gap;
+
+	/* Lost samples are missed time as well, so those two must not be added up. */
+	id_pool__for_each(&session->rec.gaps.all, gap) {
+		if (gap->kind->hides == MEM_HIDES_ADDRESSES)
+			no_address += gap->percent;
+		else if (gap->kind->hides > MEM_HIDES_ADDRESSES)
+			absent = max(absent, gap->percent);
+	}
+
+	/* The samples without an address are a share of those that are there. */
+	return absent + (100 - absent) * min(no_address, 100.) / 100;
+}
+
 void c2c_session__describe_unjudged(const struct c2c_session *session, struct paragraph *p)
 {
+	double percent = c2c_session__unjudged(session);
 	const struct mem_gap *gap, *largest = NULL;
-	double absent = 0, no_address = 0, percent;
 	bool is_open_ended = false;
 
 	id_pool__for_each(&session->rec.gaps.all, gap) {
 		if (gap->kind->hides < MEM_HIDES_ADDRESSES)
 			continue;
 
-		/* Lost samples are missed time as well, so those two must not be added up. */
-		if (gap->kind->hides == MEM_HIDES_ADDRESSES)
-			no_address += gap->percent;
-		else
-			absent = max(absent, gap->percent);
 		is_open_ended |= gap->percent < 0;
 		if (!largest || gap->percent > largest->percent)
 			largest = gap;
 	}
 
-	/* The samples without an address are a share of those that are there. */
-	percent = absent + (100 - absent) * min(no_address, 100.) / 100;
+	
 	if (percent < MIN_UNJUDGED && !is_open_ended)
 		return;
 
@@ -277,18 +288,30 @@ void c2c_session__describe_empty(const struct c2c_session *session, const struct
 				"Try -d time --group-by object.");
 
 	paragraph__append(p, &unjudged);
+	c2c_session__describe_unjudged_misses(session, p);
 	paragraph__exit(&unjudged);
 }
 
-void c2c_session__advise(struct c2c_session *session, const struct c2c_model *model, FILE *fp)
+void c2c_session__advise(struct c2c_session *session, const struct c2c_model *model,
+			 bool after_headline, struct paragraph *p)
 {
-	struct paragraph p = { .fp = fp };
+	const struct mem_gaps *gaps = &session->rec.gaps;
 
-	mem_gaps__print(&session->rec.gaps, MEM_TOLD_WITH_LIST, fp);
-	c2c_session__describe_empty(session, model, &p);
-	paragraph__print(&p, 0, 2);
-	paragraph__exit(&p);
+	mem_gaps__print(gaps, MEM_TOLD_WITH_LIST, p);
+	if (!after_headline || !session->display->needs_shared ||
+	    (c2c_session__unjudged(session) < MIN_UNJUDGED && !mem_gaps__find(gaps, MEM_GAP_MISSES)))
+		c2c_session__describe_empty(session, model, p);
+	paragraph__print(p, 0, 2);
 
 	c2c_session__find_name_gaps(session, model);
-	mem_gaps__print(&session->rec.gaps, MEM_TOLD_WITH_NAMES, fp);
+	mem_gaps__print(gaps, MEM_TOLD_WITH_NAMES, p);
+}
+
+void c2c_session__conclude(struct c2c_session *session, const struct c2c_model *model,
+			   bool after_headline)
+{
+	struct paragraph p = { .fp = stderr };
+
+	c2c_session__advise(session, model, after_headline, &p);
+	paragraph__exit(&p);
 }

@@ -90,6 +90,8 @@ int c2c_session__find_name_gaps(struct c2c_session *session, const struct c2c_mo
 /* Adds the gap of what the judge could not decide. That takes a pass over the samples. */
 int c2c_session__find_doubt(struct c2c_session *session);
 
+/* The percentage of the recording in which sharing could not be judged. */
+double c2c_session__unjudged(const struct c2c_session *session);
 /*
  * Adds in which share of the recording sharing could not be judged, and what to do about the
  * largest gap. It adds nothing if that share is small, and a space first if @p has any text.
@@ -100,7 +102,14 @@ void c2c_session__describe_unjudged_misses(const struct c2c_session *session, st
 /* If @model lists nothing, and no gap that is told says why, adds that and what to try. */
 void c2c_session__describe_empty(const struct c2c_session *session, const struct c2c_model *model,
 				 struct paragraph *p);
-/* For after the output: prints that, and the gaps that mem_recording__conclude() does not. */
-void c2c_session__advise(struct c2c_session *session, const struct c2c_model *model, FILE *fp);
+/*
+ * For after the output: prints that, and the gaps that mem_recording__conclude() does not, through
+ * @p. If the headline of the findings has said what could not be judged, that is not repeated.
+ */
+void c2c_session__advise(struct c2c_session *session, const struct c2c_model *model,
+			 bool after_headline, struct paragraph *p);
+/* The same on stderr. */
+void c2c_session__conclude(struct c2c_session *session, const struct c2c_model *model,
+			   bool after_headline);
 
 #endif /* __PERF_BUILTIN_C2C_SESSION_H */

@@ -72,11 +72,13 @@ static void add_parts(struct paragraph *p, const char *what, const struct id_poo
 		      const struct c2c_tally *whole)
 {
 	paragraph__addf(p, "%s:", what);
-	for (size_t i = 0; i < min_t(size_t, parts->nr, C2C_TOP_PARTS); i++) {
+	for (size_t i = 0; i < parts->nr; i++) {
 		const struct c2c_part *part = parts->items[i];
 
 		if (i && !part->tally.count)
 			break;
+		if (i == C2C_TOP_PARTS)
+			return paragraph__addf(p, ", and more");
 		paragraph__addf(p, "%s %s (%.0f%%)", i ? "," : "", part->name ?: C2C_UNNAMED,
 				c2c_percent(part->tally.count, whole->count));
 	}

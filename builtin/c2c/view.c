@@ -179,7 +179,8 @@ int c2c_view__report(const struct c2c_view *view, const char *path,
 	err = err ?: c2c_view__flush() ?: mem_recording__conclude(&report->session.rec);
 
 	if (!totals_only)
-		c2c_session__advise(&report->session, &report->model, stderr);
+		c2c_session__conclude(&report->session, &report->model,
+				      findings && view->by->is_line);
 	c2c_report__delete(report);
 	return err;
 }

@@ -9,6 +9,7 @@
 #include <linux/kernel.h>
 
 #include "builtin.h"
+#include "builtin/mem/chroot.h"
 #include "builtin/mem/heap/capture.h"
 #include "builtin/mem/record.h"
 #include "builtin/mem/tap/tap.h"
@@ -222,6 +223,7 @@ static int run(const struct mem_record *record, int argc, const char **argv)
 	struct mem_tap_options options = { record->tool, record->timer, record->timer_per_thread };
 	int ret;
 
+	mem_chroot__search(record->argc, record->argv);
 	mem_tap__install(&options);
 	ret = record->heap ? heap_capture__record(argc, argv) : cmd_record(argc, argv);
 	mem_tap__remove();

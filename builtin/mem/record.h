@@ -51,6 +51,13 @@ struct mem_record {
 	unsigned int	 given;
 };
 
+#define MEM_RECORD_USAGE							\
+	"The options of perf record work too, such as:",			\
+	"-o <file>   write the recording there, and not to perf.data",		\
+	"-p <pid>    record a process that is running already",			\
+	"-F <freq>   take so many samples a second",				\
+	"-g          record call chains"
+
 #define MEM_RECORD_OPTIONS(record)						\
 	OPT_BOOLEAN(0, "heap", &(record)->heap,					\
 		    "also record the allocations that samples fall in"),	\

@@ -125,7 +125,7 @@ void data_files__warn(const struct data_files *files)
 	struct mem_gaps gaps = {};
 
 	data_files__add_gaps(files, &gaps);
-	mem_gaps__print(&gaps, MEM_TOLD_WITH_NAMES, stderr);
+	mem_gaps__tell(&gaps, MEM_TOLD_WITH_NAMES);
 	mem_gaps__exit(&gaps);
 }
 

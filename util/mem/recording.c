@@ -501,7 +501,7 @@ int mem_recording__does(struct mem_recording *rec, const struct evsel *evsel,
 int mem_recording__conclude(struct mem_recording *rec)
 {
 	fflush(stdout);
-	mem_gaps__print(&rec->gaps, MEM_TOLD_AT_END, stderr);
+	mem_gaps__tell(&rec->gaps, MEM_TOLD_AT_END);
 	return rec->session->header.truncated ? -ENODATA : 0;
 }
 

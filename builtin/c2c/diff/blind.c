@@ -151,6 +151,13 @@ static bool check_overlap(const struct side *side, struct paragraph *p)
 	return false;
 }
 
+static bool check_unjudged(const struct side *side, struct paragraph *p)
+{
+	if (100 * side->diff->options.unjudged[side->index] >= MAX_UNDECODED)
+		c2c_session__describe_unjudged(side->session, p);
+	return false;
+}
+
 static bool check_unit(const struct side *side, struct paragraph *p)
 {
 	const char *own = mem_period__unit(side->rec), *other = mem_period__unit(side->other->rec);
@@ -193,7 +200,7 @@ static bool check_symbols(const struct side *side, struct paragraph *p)
 		paragraph__addf(p, "Only this side lacks symbols, so nothing can be matched: %s is",
 				own->bare_file ?: "its program");
 		paragraph__addf(p, " missing, stripped or another build. Supply it with");
-		paragraph__addf(p, " --symfs DIR, or with perf buildid-cache --add FILE.");
+		paragraph__addf(p, " --symfs DIR,flat, or with perf buildid-cache --add FILE.");
 		return true;
 	}
 	return false;
@@ -226,6 +233,7 @@ static const struct {
 	{ MEM_GAP_TIMER_THROTTLED,	.weigh = weigh_throttling },
 	{ MEM_GAP_THROTTLED,		.weigh = weigh_throttling },
 	{ .check = check_symbols, .keeps_time = true },
+	{ .check = check_unjudged },
 };
 
 /*

@@ -17,6 +17,7 @@
 #include "util/debug.h"
 #include "util/mem/decode/insn.h"
 #include "util/mem/period.h"
+#include "util/mem/timer.h"
 #include "util/paragraph.h"
 #include "util/sort.h"
 
@@ -106,6 +107,25 @@ static int read_pair(struct c2c_diff_report *dr, const struct job *job, size_t p
 	return 0;
 }
 
+/* The timer samples user code only. The kernel's own count has the rest, but not by filter. */
+static bool knows_all_time(const struct c2c_session *session)
+{
+	const struct mem_recording *rec = &session->rec;
+
+	return session->log.by_time && rec->user_time.user + rec->user_time.system &&
+	       mem_timer__samples(rec) == rec->nr_samples;
+}
+
+static double unsampled_time(const struct c2c_diff_report *dr, int side)
+{
+	const struct mem_user_time *time = &dr->reports[side]->session.rec.user_time;
+
+	if (!knows_all_time(&dr->reports[C2C_BEFORE]->session) ||
+	    !knows_all_time(&dr->reports[C2C_AFTER]->session))
+		return 0;
+	return max((double)time->user + time->system - time->sampled, 0.);
+}
+
 /* Returns -ENOMEM, or -1 after a message. */
 static int compare_pair(struct c2c_diff_report *dr, const struct job *job, size_t pair)
 {
@@ -125,6 +145,9 @@ static int compare_pair(struct c2c_diff_report *dr, const struct job *job, size_
 		options.is_contention = session->display->needs_snoop || options.by_overlap;
 		if (options.with_misses || session->log.by_time)
 			err = c2c_session__find(session);
+		options.unsampled[side] = unsampled_time(dr, side);
+		if (options.by_overlap)
+			options.unjudged[side] = c2c_session__unjudged(session) / 100;
 	}
 	if (err)
 		return err;
@@ -197,11 +220,12 @@ static int compare_all(struct c2c_diff_report *dr, const struct job *job, struct
 		err = compare_pair(dr, job, shown);
 	}
 	err = err ?: c2c_gate__judge(gate, &dr->diff);
-	if (err || !gate->nr_blind || dr->blindness)
+	if (err || !gate->nr_blind || job->nr_pairs == 1)
 		return err;
 	return c2c_diff_report__warn(dr, false,
-				     "%zu of the %zu pairs of runs could not have shown a change, and are left out.",
-				     gate->nr_blind, job->nr_pairs);
+				     "%zu of the %zu pairs of runs could not have shown a change%s.",
+				     gate->nr_blind, job->nr_pairs,
+				     dr->blindness ? "" : ", and are left out");
 }
 
 static int make_diff(struct c2c_diff_report *dr, const struct job *job)
@@ -331,7 +355,8 @@ int perf_c2c__diff(int argc, const char **argv)
 	argc = parse_options(argc, argv, options, usage, 0);
 	if (argc || runs ? argc != C2C_NR_SIDES || nr[C2C_BEFORE] || nr[C2C_AFTER] :
 			   !nr[C2C_BEFORE] || !nr[C2C_AFTER])
-		usage_with_options(usage, options);
+		usage_with_options_msg(usage, options,
+				       "Give two recordings, or --run and two commands, or both --before and --after.");
 
 	job.view.format = format->like;
 	if (c2c_conflicts__check(&job.view, &job.request, C2C_GIVEN(DIFF, true)))
@@ -341,7 +366,8 @@ int perf_c2c__diff(int argc, const char **argv)
 
 	/* A comment is posted whatever the status is. */
 	if (err && format->print == c2c_diff_report__print_markdown)
-		puts("Cannot tell: the recordings cannot be compared. The log says why.");
+		printf("Cannot tell: %s. The log says why.\n",
+		       err == -ECHILD ? "a command failed" : "the recordings cannot be compared");
 
 	/* A check is for scripts, which cannot leave a pager. */
 	if (!err && format == formats && !check)

@@ -83,10 +83,22 @@ static int sum_functions(const struct mem_log *log, struct string_ids *names,
 	return err;
 }
 
+static void add_part(struct paragraph *p, const struct c2c_diff_report *dr, const char *name,
+		     double before, double after)
+{
+	const struct c2c_display *display = dr->reports[0]->session.display;
+
+	paragraph__addf(p, " The largest part is in %s, which went from ", name);
+	c2c_text__amount(p, display, before);
+	paragraph__addf(p, " to ");
+	c2c_text__amount(p, display, after);
+	paragraph__addf(p, ".");
+}
+
 static void add_function(struct paragraph *p, const struct c2c_diff_report *dr, int side)
 {
 	struct u64_table times[C2C_NR_SIDES] = { { .nr = 0 } }, sites = { .nr = 0 };
-	const struct c2c_display *display = dr->reports[0]->session.display;
+	const double *unsampled = dr->diff.options.unsampled;
 	struct string_ids names = { .map = NULL };
 	struct u64_slot *slot;
 	s64 most = 0;
@@ -103,14 +115,12 @@ static void add_function(struct paragraph *p, const struct c2c_diff_report *dr, 
 		most = max(most, more);
 	}
 
-	if (best && !p->err) {
-		paragraph__addf(p, " The largest part is in %s, which went from ",
-				c2c_function_name(u64_table__get_ptr(&sites, best)) ?: C2C_UNNAMED);
-		c2c_text__amount(p, display, u64_table__get(&times[C2C_BEFORE], best));
-		paragraph__addf(p, " to ");
-		c2c_text__amount(p, display, u64_table__get(&times[C2C_AFTER], best));
-		paragraph__addf(p, ".");
-	}
+	if (unsampled[side] - unsampled[!side] > most)
+		add_part(p, dr, "the kernel", unsampled[C2C_BEFORE], unsampled[C2C_AFTER]);
+	else if (best && !p->err)
+		add_part(p, dr, c2c_function_name(u64_table__get_ptr(&sites, best)) ?: C2C_UNNAMED,
+			 u64_table__get(&times[C2C_BEFORE], best),
+			 u64_table__get(&times[C2C_AFTER], best));
 
 	u64_table__exit(&times[C2C_BEFORE]);
 	u64_table__exit(&times[C2C_AFTER]);
@@ -123,7 +133,7 @@ static bool is_time_told(const struct c2c_diff *diff)
 {
 	const size_t *changes = diff->changes;
 
-	if (!diff->time.is_large)
+	if (!diff->time.is_large || diff->time.is_in_changes)
 		return true;
 	return diff->time.is_in_findings &&
 	       (diff->time.side == C2C_AFTER ? changes[C2C_NEW] + changes[C2C_WORSE] :
@@ -157,7 +167,7 @@ static void add_time(struct paragraph *p, const struct c2c_diff_report *dr)
 	else if (!time->is_proven)
 		paragraph__addf(p, time->ratio.low ?
 				" The runs vary too much to be sure: use more, or longer ones." :
-				" So few runs cannot tell that from chance: compare more, with --run.");
+				" So few runs cannot tell that from chance: compare three or more a side, as --run does by default.");
 	paragraph__addf(p, " ");
 }
 
@@ -227,9 +237,11 @@ int c2c_diff_report__conclude(struct c2c_diff_report *dr)
 	/* Less time may only be less work, so a finding that is gone keeps the first word then. */
 	if (!is_time_told(diff) && (diff->time.side == C2C_AFTER || !(better || worse))) {
 		add_time(&p, dr);
-		verdict = better || worse ? "Also" : "Nothing else has changed";
+		verdict = better || worse ? "Also" : "No finding has changed beyond doubt";
 	} else if (!better && !worse && diff->options.has_several_runs) {
-		verdict = "No change beyond how much the runs vary";
+		verdict = c2c_ratio__of(diff->time.ratio, diff->time.side).low > 1 ?
+			  "No change that is large enough to count" :
+			  "No change beyond how much the runs vary";
 	}
 
 	paragraph__addf(&p, "%s: ", verdict);

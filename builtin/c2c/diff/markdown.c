@@ -77,7 +77,8 @@ static struct piece draft_row(const struct c2c_diff_report *dr, const struct c2c
 		fprintf(fp, " | %.*f", is_timer,
 			group->estimate[side].events / (is_timer ? NSEC_PER_MSEC : 1));
 	for (int side = 0; side < C2C_NR_SIDES; side++)
-		fprintf(fp, " | %s", c2c_diff_report__sharing(dr, group, side) ?: "");
+		fprintf(fp, " | %s", group->miss[side] ? group->miss[side]->title :
+			c2c_diff_report__sharing(dr, group, side) ?: "");
 	fprintf(fp, " |\n");
 	return piece_since(start, fp);
 }

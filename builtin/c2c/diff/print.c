@@ -222,13 +222,16 @@ int c2c_diff_report__print_text(struct c2c_diff_report *dr)
 	if (dr->blindness)
 		return paragraph__exit(&p);
 
-	if (dr->nr_shown && dr->diff.options.has_several_runs)
-		printf("\nThe amounts are those of one typical pair of runs.");
-	if (dr->nr_shown)
-		printf("\n%-7s %7s before %8s after %9s  %s\n", "Change", unit, unit, "", "Name");
-	for (size_t i = 0; i < dr->diff.groups.nr; i++) {
-		if (c2c_diff_report__has_row(dr, dr->diff.groups.items[i]))
-			print_group(&p, dr, dr->diff.groups.items[i]);
+	for (size_t i = 0, nr = 0; i < dr->diff.groups.nr; i++) {
+		if (!c2c_diff_report__has_row(dr, dr->diff.groups.items[i]))
+			continue;
+
+		if (!nr && dr->diff.options.has_several_runs)
+			printf("\nThe amounts are those of one typical pair of runs.");
+		if (!nr++)
+			printf("\n%-7s %7s before %8s after %9s  %s\n", "Change", unit, unit, "",
+			       "Name");
+		print_group(&p, dr, dr->diff.groups.items[i]);
 	}
 	c2c_diff_report__describe_rest(dr, &p);
 	paragraph__print(&p, 0, 2);

@@ -46,7 +46,16 @@ static void remove_and_die(int signo)
 
 int c2c_recordings__add(struct c2c_recordings *recordings, int side, const char *path)
 {
-	char *copy = recordings->nr[side] < C2C_MAX_RUNS ? strdup(path) : NULL;
+	char *copy;
+
+	for (size_t i = 0; i < recordings->nr[side]; i++) {
+		if (!strcmp(recordings->paths[side][i], path)) {
+			pr_err("%s is given twice, but is only one run.\n", path);
+			return -EINVAL;
+		}
+	}
+
+	copy = recordings->nr[side] < C2C_MAX_RUNS ? strdup(path) : NULL;
 
 	if (!copy) {
 		pr_err("A diff takes at most %d recordings a side.\n", C2C_MAX_RUNS);

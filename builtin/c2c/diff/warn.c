@@ -152,7 +152,7 @@ static int check_length(struct c2c_diff_report *dr)
 	double b = timed ? mem_log__duration(after) / 1e9 : after->totals.nr_entries;
 	char text[C2C_NR_SIDES][64];
 
-	if (dr->blindness || dr->diff.options.has_several_runs ||
+	if (dr->blindness || (dr->diff.options.has_several_runs && dr->diff.time.is_large) ||
 	    (a <= b * MAX_LENGTH_RATIO && b <= a * MAX_LENGTH_RATIO))
 		return 0;
 
@@ -163,7 +163,7 @@ static int check_length(struct c2c_diff_report *dr)
 	scnprintf(text[C2C_BEFORE], sizeof(text[0]), timed ? "%.3g s" : "%.0f samples", a);
 	scnprintf(text[C2C_AFTER], sizeof(text[0]), timed ? "%.3g s" : "%.0f samples", b);
 	return warn(dr, "length", text[C2C_BEFORE], text[C2C_AFTER],
-		    " Totals compare only if both did the same work.");
+		    " Totals compare only if both did the same work, and time spent waiting is not judged.");
 }
 
 int c2c_diff_report__check(struct c2c_diff_report *dr)

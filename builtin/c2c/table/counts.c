@@ -138,7 +138,7 @@ static struct load_dimension dimensions[] = {
 	{ COLUMN("cl_stores", LOAD_COUNT, stores, "Stores") },
 	{ COLUMN("percent_shared", LOAD_SHARE, shared, "Shared") },
 	{ COLUMN("percent_cycles", LOAD_SHARE, time, "Cycles"), .width = 12 },
-	{ COLUMN("percent_time", LOAD_SHARE, time, "ms"), .group = "CPU time", .width = 9 },
+	{ COLUMN("percent_time", LOAD_SHARE, time, "CPU time"), .width = 9 },
 	{ COLUMN("percent_loads", LOAD_SHARE, loads, "Loads") },
 	{ COLUMN("percent_stores", LOAD_SHARE, stores, "Stores") },
 };

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <limits.h>
 #include <string.h>
 
 #include "builtin/c2c/table/names.h"
@@ -7,10 +8,13 @@
 #include "util/c2c/advice/sharing.h"
 #include "util/c2c/group.h"
 #include "util/mem-info.h"
+#include "util/paragraph.h"
 #include "util/sort.h"
 #include "util/string2.h"
 
-#define MAX_WIDTH 48
+#define MAX_WIDTH	48
+/* The other columns of the line table leave so many of 100. */
+#define NARROW_WIDTH	23
 
 static struct c2c_hist_entry *node__c2c(struct rb_node *node)
 {
@@ -21,9 +25,13 @@ static int name_entry(struct perf_hpp_fmt *fmt, struct perf_hpp *hpp, struct his
 {
 	const char *name = container_of(he, struct c2c_hist_entry, he)->data_name ?: C2C_UNNAMED;
 	int width = fmt->width(fmt, hpp, he->hists), len = strlen(name);
+	int head = (width - 2) / 2, tail = len - (width - 2 - head);
 
-	/* Of a long name, the end tells more. */
-	len = scnprintf(hpp->buf, hpp->size, "%-*s", width, name + max(len - width, 0));
+	/* A long name begins with the type or the variable, and ends with the field or the offset. */
+	if (len > width)
+		len = scnprintf(hpp->buf, hpp->size, "%.*s..%s", head, name, name + tail);
+	else
+		len = scnprintf(hpp->buf, hpp->size, "%-*s", width, name);
 	strreplace_cntrl(hpp->buf);
 	return len;
 }
@@ -74,7 +82,18 @@ void c2c_names__attach_rows(struct c2c_hist_entry *line)
 	}
 }
 
-void c2c_names__attach(struct hists *lines)
+void c2c_names__print_title(const struct c2c_hist_entry *line, const char *totals, bool wraps,
+			    FILE *fp)
+{
+	struct paragraph p = { .fp = fp, .width = wraps ? 0 : INT_MAX };
+
+	paragraph__addf(&p, "%s  %s: %s", totals, line->data_name,
+			c2c_sharing__title(line->group->line->sharing));
+	paragraph__print(&p, 0, strspn(totals, " "));
+	paragraph__exit(&p);
+}
+
+void c2c_names__attach(struct hists *lines, bool is_narrow)
 {
 	for (struct rb_node *node = rb_first_cached(&lines->entries); node; node = rb_next(node)) {
 		struct c2c_hist_entry *line = node__c2c(node);
@@ -85,4 +104,6 @@ void c2c_names__attach(struct hists *lines)
 		for (; access; access = c2c_group__access_at(line->group, access->offset + 1))
 			make_room(name_of(access));
 	}
+	if (is_narrow)
+		c2c_dim_data_name.width = min(c2c_dim_data_name.width, NARROW_WIDTH);
 }

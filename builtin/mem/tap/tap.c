@@ -265,7 +265,7 @@ void mem_tap__remove(void)
 	struct mem_gaps gaps = {};
 
 	mem_user_time__add_gap(&tap.time, &gaps);
-	mem_gaps__print(&gaps, MEM_TOLD_AT_END, stderr);
+	mem_gaps__tell(&gaps, MEM_TOLD_AT_END);
 	mem_gaps__exit(&gaps);
 
 	for (int i = 0; i < tap.nr_buffers; i++)

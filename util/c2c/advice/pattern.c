@@ -28,6 +28,7 @@ struct case_file {
 	enum c2c_shape			 shape;
 	const struct c2c_item		*ring[2];	/* its two indexes, if it is one */
 	const struct c2c_item		*only_read;	/* by others than those who write */
+	struct c2c_labels		*labels;
 	char				 aligner[96];
 };
 
@@ -115,8 +116,9 @@ static void find_aligner(struct case_file *c)
 
 static void name(const struct case_file *c, struct paragraph *p, unsigned int kinds, int part)
 {
-	c2c_choice__describe(&(struct c2c_choice) { c->contest, c->collision, kinds, part },
-			     c->model, p);
+	struct c2c_choice choice = { c->contest, c->collision, kinds, part, c->labels };
+
+	c2c_choice__describe(&choice, c->model, p);
 }
 
 /* The cause is one sentence, of as many clauses as there are patterns. */
@@ -561,11 +563,13 @@ void c2c_patterns__describe(struct c2c_finding *finding, struct c2c_model *model
 		tell_pair,
 	};
 	const struct c2c_collision *collision = finding->collision;
+	struct c2c_labels labels = { .cause = &finding->cause };
 	struct case_file c = {
 		finding, model, collision, collision->contest, collision->lines->group,
 		.line_size	= collision->lines->group->extent.size,
 		.has_false	= c2c_sharing__has_false(collision->sharing),
 		.has_true	= collision->sharing != C2C_SHARING_FALSE,
+		.labels		= &labels,
 	};
 
 	c.shape = c.has_false ? c2c_collision__shape(collision) : C2C_UNDIVIDED;

@@ -115,12 +115,30 @@ static bool is_first_alike(const struct c2c_choice *choice, const struct c2c_ite
 	return c2c_choice__has(choice, item);
 }
 
+static struct c2c_label *findnew_label(const struct c2c_choice *choice, const struct c2c_item *item)
+{
+	struct c2c_labels *labels = choice->labels;
+
+	for (size_t i = 0; labels && i < ARRAY_SIZE(labels->all); i++) {
+		if (!labels->all[i].item)
+			labels->all[i] = (struct c2c_label) { item, .letter = 'A' + i };
+		if (labels->all[i].item == item)
+			return &labels->all[i];
+	}
+	return NULL;
+}
+
 /* The verb is the named instruction's own, whatever others do to the item. */
 static void describe_unnamed(const struct c2c_item *item, const struct c2c_choice *choice,
 			     struct c2c_model *model, struct paragraph *p)
 {
 	const struct c2c_access *access = c2c_item__access(item);
 	const struct data_source *source = c2c_model__source(model, access->site);
+	struct c2c_label *label = item->role == DATA_LOCK ? NULL : findnew_label(choice, item);
+
+	/* The cause is read first, so it cannot refer to what only the fix has introduced. */
+	if (label && (label->is_in_cause || (label->is_in_fix && p != choice->labels->cause)))
+		return paragraph__addf(p, "item %c", label->letter);
 
 	if (!source)
 		p->err = -ENOMEM;
@@ -132,6 +150,11 @@ static void describe_unnamed(const struct c2c_item *item, const struct c2c_choic
 
 	if (!choice->collision || choice->collision->lines->is_alone)
 		paragraph__addf(p, " at 0x%x", item->start);
+	if (!label)
+		return;
+
+	paragraph__addf(p, " (item %c)", label->letter);
+	*(p == choice->labels->cause ? &label->is_in_cause : &label->is_in_fix) = true;
 }
 
 /* Two blocks from one place have the same names, so only the offset tells them apart. */

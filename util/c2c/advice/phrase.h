@@ -12,17 +12,34 @@ struct c2c_model;
 struct paragraph;
 
 /**
+ * struct c2c_labels - The letters by which a finding refers to items that have no name
+ * @cause: the finding's
+ * @all: each with where it has been introduced
+ */
+struct c2c_labels {
+	const struct paragraph	*cause;
+	struct c2c_label {
+		const struct c2c_item	*item;
+		char			 letter;
+		bool			 is_in_cause;
+		bool			 is_in_fix;
+	} all['Z' - 'A' + 1];
+};
+
+/**
  * struct c2c_choice - Some of a contest's items
  * @contest: that
  * @collision: has the other lines whose items are like them, or is NULL
  * @kinds: a bit for each enum c2c_item_kind that is meant
  * @part: only those of this part, unless it is -1
+ * @labels: those given so far, or NULL
  */
 struct c2c_choice {
 	const struct c2c_contest	*contest;
 	const struct c2c_collision	*collision;
 	unsigned int			 kinds;
 	int				 part;
+	struct c2c_labels		*labels;
 };
 
 bool c2c_choice__has(const struct c2c_choice *choice, const struct c2c_item *item);

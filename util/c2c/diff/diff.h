@@ -53,6 +53,8 @@ struct c2c_diff_group {
  * struct c2c_diff_options - What to compare
  * @models: of the recordings. Verdicts come from the lines that they list.
  * @findings: of the recordings
+ * @unsampled: the nanoseconds of CPU time that each has beyond its samples, as in the kernel
+ * @unjudged: the part of each in which sharing could not be judged
  * @tolerance: a change of at most this part is none
  * @is_contention: the mode counts HITMs or the like, so a group without any is not shared
  * @by_overlap: it counts the samples that are marked as shared
@@ -63,6 +65,8 @@ struct c2c_diff_group {
 struct c2c_diff_options {
 	struct c2c_model	*models[C2C_NR_SIDES];
 	const struct c2c_findings *findings[C2C_NR_SIDES];
+	double			 unsampled[C2C_NR_SIDES];
+	double			 unjudged[C2C_NR_SIDES];
 	double			 tolerance;
 	bool			 is_contention;
 	bool			 by_overlap;
@@ -79,6 +83,7 @@ struct c2c_diff_options {
  * @is_large: it must not go unsaid
  * @is_proven: it is beyond how much runs vary
  * @is_in_findings: they have at least half of the difference
+ * @is_in_changes: so have the groups that have changed
  */
 struct c2c_time_change {
 	double			 medians[C2C_NR_SIDES];
@@ -87,6 +92,7 @@ struct c2c_time_change {
 	bool			 is_large;
 	bool			 is_proven;
 	bool			 is_in_findings;
+	bool			 is_in_changes;
 };
 
 enum c2c_diff_sight {
@@ -125,6 +131,12 @@ struct c2c_diff {
 
 int c2c_diff__init(struct c2c_diff *diff, const struct c2c_diff_options *options);
 void c2c_diff__exit(struct c2c_diff *diff);
+
+/* All CPU time of one side, by timer. */
+static inline double c2c_diff__time(const struct c2c_diff *diff, int side)
+{
+	return diff->options.models[side]->log->totals.time + diff->options.unsampled[side];
+}
 
 static inline bool c2c_diff_group__is_found(const struct c2c_diff_group *group, int side)
 {

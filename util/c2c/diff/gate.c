@@ -151,7 +151,8 @@ static void add_pair(struct c2c_gate *gate, const struct c2c_diff *diff)
 	for (int side = 0; side < C2C_NR_SIDES; side++) {
 		const struct mem_log *log = diff->options.models[side]->log;
 
-		amounts[side] = 1 + (log->by_time ? log->totals.time : diff->totals[side].events);
+		amounts[side] = 1 + (log->by_time ? c2c_diff__time(diff, side) :
+						    diff->totals[side].events);
 	}
 
 	*pair = (struct c2c_pair) { gate->nr_pairs++, 0, amounts[C2C_AFTER] / amounts[C2C_BEFORE] };
@@ -179,7 +180,9 @@ int c2c_gate__add(struct c2c_gate *gate, const struct c2c_diff *diff,
 			continue;
 
 		gate->timed_runs[side] |= BIT_ULL(runs[side]);
-		series__add(&gate->time, side, log->totals.time, false);
+		series__add(&gate->time, side, c2c_diff__time(diff, side), false);
+		series__add(&gate->unjudged_time, side,
+			    diff->options.unjudged[side] * log->totals.time, false);
 		series__add(&gate->found_time, side,
 			    c2c_findings__percent(diff->options.findings[side]) / 100 *
 			    log->totals.time, false);
@@ -252,8 +255,14 @@ static int judge_group(const struct c2c_diff *diff, struct c2c_diff_group *group
 				 !group->nr_found[C2C_BEFORE] != !group->nr_found[C2C_AFTER];
 
 	for (int side = 0; !diff->options.is_repeat && side < C2C_NR_SIDES; side++) {
+		/* Misses near the cache's size are named in some runs only, but cost in all. */
+		bool is_borne_out = group->miss[side] && diff->time.side == side &&
+				    diff->time.ratio.low &&
+				    is_beyond_spread(c2c_ratio__of(diff->time.ratio, side),
+						     diff->test.tolerance);
+
 		/* A pair in which neither side has the group is missing from its costs. */
-		if (history && 5 * group->nr_found[side] < 4 * diff->nr_runs[side])
+		if (history && !is_borne_out && 5 * group->nr_found[side] < 4 * diff->nr_runs[side])
 			continue;
 		if (group->ratio.low ?
 		    is_beyond_spread(c2c_ratio__of(group->ratio, side), diff->test.tolerance) :
@@ -297,29 +306,42 @@ static double erratic_cost(const struct c2c_diff_group *group, const struct hist
 	return group->comes_and_goes && group->change == C2C_SAME ? most : 0;
 }
 
+static double growth_of(const struct c2c_series *series, int side)
+{
+	return c2c_series__median(series, side) - c2c_series__median(series, !side);
+}
+
+static bool is_in_changes(const struct c2c_diff *diff, int side)
+{
+	const struct c2c_diff_group *group;
+	double sum = 0;
+
+	id_pool__for_each(&diff->groups, group) {
+		if (group->change != C2C_SAME && side_with_more(group) == side)
+			sum += cost_of(diff, group, side) - cost_of(diff, group, !side);
+	}
+	return sum > 0 && 2 * sum >= c2c_diff__time(diff, side) - c2c_diff__time(diff, !side);
+}
+
 static void judge_time(const struct c2c_gate *gate, struct c2c_diff *diff, double erratic)
 {
-	double tolerance = diff->test.tolerance, growth, found;
 	struct c2c_time_change *time = &diff->time;
-	struct c2c_ratio ratio;
+	struct c2c_ratio ratio = c2c_ratio__of(time->ratio, time->side);
+	double tolerance = diff->test.tolerance, growth = growth_of(&gate->time, time->side);
+	/* Growth where sharing could not be judged may be new sharing, so it gets less room. */
+	double room = 2 * growth_of(&gate->unjudged_time, time->side) >= growth ? MIN_RATIO :
+										  USUAL_SPREAD;
 
-	time->ratio = c2c_series__ratio(&gate->time, 1);
-	time->side = time->ratio.value > 1 ? C2C_AFTER : C2C_BEFORE;
 	for (int side = 0; side < C2C_NR_SIDES; side++)
 		time->medians[side] = c2c_series__median(&gate->time, side);
 
-	ratio = c2c_ratio__of(time->ratio, time->side);
-	growth = time->medians[time->side] - time->medians[!time->side];
-	time->is_large = ratio.value >= fmax(USUAL_SPREAD, 1 + tolerance) &&
-			 (!erratic || growth > erratic);
+	time->is_large = ratio.value >= fmax(room, 1 + tolerance) && (!erratic || growth > erratic);
 	time->is_proven = ratio.low ? is_beyond_spread(ratio, tolerance) :
 				      time->is_large && ratio.value > SHARING_SPREAD &&
 				      diff->sight == C2C_SEES_ALL && !diff->options.is_repeat;
 	time->is_large |= time->is_proven;
-
-	found = c2c_series__median(&gate->found_time, time->side) -
-		c2c_series__median(&gate->found_time, !time->side);
-	time->is_in_findings = 2 * found >= growth;
+	time->is_in_findings = 2 * growth_of(&gate->found_time, time->side) >= growth;
+	time->is_in_changes = is_in_changes(diff, time->side);
 }
 
 static enum c2c_outcome outcome_of(const struct c2c_diff *diff)
@@ -345,6 +367,8 @@ int c2c_gate__judge(struct c2c_gate *gate, struct c2c_diff *diff)
 
 	for (int side = 0; side < C2C_NR_SIDES; side++)
 		diff->nr_runs[side] = hweight64(gate->seeing_runs[side]);
+	diff->time.ratio = c2c_series__ratio(&gate->time, 1);
+	diff->time.side = diff->time.ratio.value > 1 ? C2C_AFTER : C2C_BEFORE;
 
 	id_pool__for_each(&diff->groups, group) {
 		const struct history *history = NULL;

@@ -31,7 +31,8 @@ struct c2c_pair {
  * @by_key: the histories again
  * @time: all CPU time, by timer
  * @found_time: the part of that which is in findings
- * @timed_runs: a bit for each run that is in those two
+ * @unjudged_time: the part in which sharing could not be judged
+ * @timed_runs: a bit for each run that is in those three
  * @seeing_runs: a bit for each that could have shown a group's change
  */
 struct c2c_gate {
@@ -43,6 +44,7 @@ struct c2c_gate {
 	struct u64_table	by_key;
 	struct c2c_series	time;
 	struct c2c_series	found_time;
+	struct c2c_series	unjudged_time;
 	u64			timed_runs[C2C_NR_SIDES];
 	u64			seeing_runs[C2C_NR_SIDES];
 };

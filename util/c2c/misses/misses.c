@@ -20,7 +20,7 @@ static const struct {
 } lacks[C2C_NR_OUTCOMES] = {
 	[C2C_LACKS_CODE] = {
 		"The code that misses cannot be read.",
-		"That takes the recorded binaries, for x86-64: see --symfs and perf archive.",
+		"That takes the recorded x86-64 binaries: put them in a folder, and give --symfs DIR,flat.",
 	},
 	[C2C_LACKS_CACHE_SIZE] = {
 		"The recording does not say how large the caches are.",

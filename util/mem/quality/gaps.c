@@ -24,7 +24,7 @@ static const struct mem_gap_kind kinds[MEM_NR_GAPS] = {
 	KIND(NO_SAMPLES,	"no_samples",		EVERYTHING,	AT_END, ONE_LINE),
 	KIND(NO_ADDRESSES,	"no_addresses",		EVERYTHING,	AT_END, ONE_LINE),
 	KIND(JITDUMP,		"jitdump",		NAMES,		AT_END, WARNING),
-	KIND(UNATTRIBUTED,	"unattributed",		NOTHING,	AT_END, ASIDE),
+	KIND(UNATTRIBUTED,	"unattributed",		NOTHING,	IF_NEEDED, 0),
 	KIND(MISSED_TIME,	"missed_time",		EVERYTHING,	AT_END, WARNING),
 	KIND(TIMER_THROTTLED,	"timer_throttled",	COSTS,		AT_END, 0),
 	KIND(THROTTLED,		"throttled",		COSTS,		IF_NEEDED, 0),
@@ -98,22 +98,28 @@ void mem_gap__describe(const struct mem_gap *gap, struct paragraph *p)
 	paragraph__append(p, &gap->step);
 }
 
-void mem_gaps__print(const struct mem_gaps *gaps, enum mem_told told, FILE *fp)
+void mem_gaps__print(const struct mem_gaps *gaps, enum mem_told told, struct paragraph *p)
 {
-	struct paragraph p = { .fp = fp };
 	const struct mem_gap *gap;
 
 	id_pool__for_each(&gaps->all, gap) {
 		if (gap->kind->told != told)
 			continue;
 
-		mem_gap__describe(gap, &p);
-		if (p.text.len && (gap->kind->flags & ONE_LINE))
-			fprintf(fp, "%s\n", p.text.buf);
+		mem_gap__describe(gap, p);
+		if (p->text.len && (gap->kind->flags & ONE_LINE) && !p->width)
+			fprintf(p->fp, "%s\n", p->text.buf);
 		else
-			paragraph__print(&p, 0, 2);
-		p.text.len = 0;
+			paragraph__print(p, 0, 2);
+		p->text.len = 0;
 	}
+}
+
+void mem_gaps__tell(const struct mem_gaps *gaps, enum mem_told told)
+{
+	struct paragraph p = { .fp = stderr };
+
+	mem_gaps__print(gaps, told, &p);
 	paragraph__exit(&p);
 }
 
