@@ -38,9 +38,9 @@ class Page:
         self.browser.get(self.path.as_uri())
         return done
 
-    def resize(self, width):
+    def resize(self, width, height=900):
         self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
-            "width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False})
+            "width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
 
     def emulate(self, media="", **features):
         self.browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": media, "features": [
@@ -69,6 +69,19 @@ class Page:
 
     def press(self, *keys):
         webdriver.ActionChains(self.browser, duration=0).send_keys(*keys).perform()
+
+    def tap(self, box):
+        """With a finger, in the middle of a box that is in sight."""
+        point = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        for kind, points in ("touchStart", [point]), ("touchEnd", []):
+            self.browser.execute_cdp_cmd("Input.dispatchTouchEvent",
+                                         {"type": kind, "touchPoints": points})
+
+    def is_in_sight(self, selector):
+        """Whether the window has all of its height, and nothing lies over its middle."""
+        return self.each(selector, """(box => box.top >= -1 && box.bottom <= innerHeight + 1 &&
+            n.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)))
+            (n.getBoundingClientRect())""") == [True]
 
     def search(self, text):
         self.each("input[type=search]",

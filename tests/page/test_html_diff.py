@@ -1,10 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
 """The page of a diff."""
+import os
+
 import pytest
 
 from browser import whole
 from drivers import HITM, L1, STORE
-from workloads import counting, scattered
+from missing import PROGRAMS, Hardware
+from workloads import HEAP, TEXT, counting, on_heap, scattered
 
 
 def test_diff(page, counters, padded):
@@ -103,3 +106,51 @@ def test_details_add_up(page, mode):
 def test_details_add_up_on_real_recordings(page, recordings):
     check_that_details_add_up(page, *sorted(recordings.glob("*.data"))[:2], "-f", "-d", "all",
                               "--show-all")
+
+
+@pytest.mark.skipif(os.uname().machine != "x86_64", reason="it reads x86 code")
+def test_details_add_up_with_a_loop_that_misses(page):
+    (case,) = (case for case in PROGRAMS if case.source == "sessions.c")
+    rec = Hardware(case, page.perf.home).sample(200)
+    check_that_details_add_up(page, rec, rec)
+
+
+def test_details_add_up_by_object_and_latency(page):
+    pair = scattered(1, 200), scattered(2, 200)
+    for rec in pair:
+        rec.sample(HEAP, L1, TEXT, weight=0)
+    check_that_details_add_up(page, *pair, "--group-by", "object", "-d", "time")
+
+
+def test_columns_sort_by_what_they_show(page, counters):
+    """The largest change in percent is the smallest in events."""
+    places = ("slots", 0), ("finished", 0), ("table", 4096)
+    page.open("diff", *(contending(counters, dict(zip(places, hitms)))
+                        for hitms in [(400, 20, 300), (800, 100, 0)]))
+    page.sort("By")
+    assert page.texts("#groups td[data-title=By]") == ["+400.0%", "+100.0%", "-100.0%"]
+
+    page.open("diff", *(contending(counters, dict(zip(places, hitms)))
+                        for hitms in [(400, 0, 300), (100, 100, 0)]))
+    page.sort("Change")
+    assert page.texts("#groups td[data-title=Change]") == ["▲ new", "▽ better", "▼ gone"]
+
+
+def test_the_code_has_its_fields(page, counters):
+    """One instruction touches the same member of two elements."""
+    rec = contending(counters, {("slots", 0): 30, ("slots", 8): 20, ("slots", 24): 20})
+    page.open("diff", rec, rec)
+    for title, cells in ("Data", ["slots[].drops", "slots[].hits"]), ("Counted", ["40", "30"]):
+        assert page.texts(f".side:first-child .pieces td[data-title={title}]") == cells
+
+
+def test_missing_binaries_are_named_once(page):
+    page.open("diff", scattered(1), scattered(2))
+    (text,) = (text for text in page.texts("header p") if "/nonexistent/prog" in text)
+    assert text.startswith("Before and after: ") and "missing" in text and "--symfs" in text
+
+
+def test_cannot_tell_is_said_once(page, counters):
+    page.open("diff", counting(counters), on_heap())
+    verdict, reason = page.texts("h1")[0].split(": ", 1)
+    assert verdict == "Cannot tell" and page.texts("header")[0].count(reason) == 1

@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """The page's maps of addresses against time, on synthetic recordings."""
+from collections import Counter
+
+import pytest
 from selenium import webdriver
 from selenium.webdriver.common.keys import Keys
 
@@ -91,3 +94,59 @@ def test_both_sides_of_a_diff_have_one_scale(page):
     assert page.texts(".address") == ["+0x1000", "+0x0"] * 2
     levels = page.each(".cells", "Number(n.firstChild?.style.getPropertyValue('--level') ?? 0)")
     assert levels[0] == 0 and levels[1] == 1 and levels[3] < 0.6 < levels[2]
+
+
+@pytest.mark.parametrize("is_at_hand", [True, False])
+def test_the_rows_of_a_file_are_the_offsets_in_the_dump(page, counters, is_at_hand):
+    """Each segment has a sample on its first byte, unless a variable is there."""
+    rec = on_heap()
+    base = counters.load(rec, 100, path=None if is_at_hand else "/nonexistent/counters")
+    for (_, address, *_), _ in counters.segments:
+        if address != counters.symbols["_IO_stdin_used"]:
+            rec.sample(base + address, HITM)
+    names = page.perf.column(rec, "data_name")
+    assert len(names) > 2 and all(name.startswith("counters+0x") for name in names)
+    lines = Counter(int(name.split("+")[1], 16) & -64 for name in names)
+
+    page.open("report", "-i", rec)
+    assert page.texts(".address")[::-1] == [f"+{line:#x}" for line in sorted(lines)]
+
+
+def test_a_stack_that_grows_keeps_its_rows_apart(page):
+    rec, top = on_heap(), 0x7ffc00000000
+    for size in 4096, 8192:
+        rec.mmap(100, top - size, size, "[stack]")
+        rec.sample(top - size, HITM)
+    page.open("report", "-i", rec)
+    assert page.texts(".address") == ["+0x1000", "+0x0"]
+
+
+def test_a_tap_tells_the_cell_under_it(page):
+    page.open("report", "-i", scan())
+    page.resize(390)
+    page.each(".map", "n.scrollIntoView({block: 'center'})")
+    page.tap(page.boxes(".cells span")[3])
+    assert page.each(".readout", "n.textContent") == \
+        ["1.01 ms to 1.02 ms · +0x3c0000 to +0x3fffff · 16 samples"]
+
+
+def test_the_labels_follow_the_selector(page, counters):
+    page.open("report", "-i", counting(counters))
+    assert "table" in " ".join(page.titles(".objects"))
+    page.all("option")[1].click()
+    labels = " ".join(page.titles(".objects"))
+    assert "slots" in labels and "table" not in labels
+
+
+def test_each_side_of_a_diff_has_a_legend_that_fits_its_cells(page):
+    """One cell has all samples of a side. Those after stand for 8 times as many events."""
+    pair = on_heap(), on_heap()
+    for rec, samples, period in zip(pair, (160, 80), (1000, 8000)):
+        for _ in range(samples):
+            rec.sample(HEAP, HITM, period=period, time=10**10)
+        rec.sample(HEAP + 64, L1, period=period, time=2 * 10**10)
+    page.open("diff", *pair)
+    colour = "getComputedStyle(n).backgroundColor"
+    last_step = ".scale span:nth-child(4)"
+    assert page.texts(last_step) == ["160", "80"]
+    assert page.each(last_step + " i", colour) == page.each(".cells span", colour)[1::2]

@@ -1,12 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 """What the page of a report says. All recordings are synthetic, except those by timer."""
+import os
 import random
 import re
 
 import pytest
 
+import patterns
 import races
 import synthetic as s
+from browser import whole
 from drivers import HITM, L1, LOCAL_DRAM, REMOTE_DRAM, STORE
 from overlap import side_by_side
 from program import Program
@@ -19,7 +22,7 @@ def test_report(page, counters):
     assert page.names() == ["slots", "finished"]
     assert page.texts(".bytes .field") == [f"slots[{i}].hits" for i in range(4)]
     assert page.texts(".bytes .thread") == [f"{tid} counters" for tid in range(101, 105)]
-    assert set(page.titles(".use")) == {"40 reads (40 HITMs), 40 writes"}
+    assert set(page.titles(".use")) == {"40 loads (40 HITMs), 40 stores"}
     assert [(m["x"], m["y"]) for m in page.boxes(".use")] == \
         [(f["x"], t["y"]) for f, t in zip(page.boxes(".field"), page.boxes(".bytes .lane"))]
     assert counters.source_line(counters.symbols["tally"]) in page.texts("#details td")
@@ -130,8 +133,8 @@ def test_stats_alone_gives_no_advice_on_the_list(page, counters):
 
 
 def test_a_cut_recording(page, perf):
-    whole = scattered(1).bytes()
-    (perf.home / "cut.data").write_bytes(whole[:len(whole) // 2])
+    data = scattered(1).bytes()
+    (perf.home / "cut.data").write_bytes(data[:len(data) // 2])
     page.open("report", "-i", "cut.data", ok=False)
     assert "is truncated" in page.texts(".warning")[0] and page.names()
 
@@ -165,8 +168,8 @@ def test_size_is_bounded(page):
     page.open("report", "-i", rec)
     assert page.path.stat().st_size < 5 * 10**6
     assert page.texts(".head p")[0].startswith("500 of 600 lines, with 8")
-    cut = [text for text in page.texts("#details .faint") if "% of its samples" in text]
-    assert [re.match(r"\d+ of \d+ (\w+), with", text)[1] for text in cut] == ["marks", "rows"]
+    marks, code = (text for text in page.texts("#details .faint") if "% of its samples" in text)
+    assert re.match(r"\d+ of \d+ marks, with", marks) and code.startswith("Other code has")
 
 
 def test_the_proposed_layout_is_beside_the_present_one(page, counters):
@@ -222,3 +225,64 @@ def test_types_allocations_and_callers(page, perf):
     page.each("details", "n.open = true")
     assert "WorkerStats::add (server.cc:18)" in page.texts(".chain li")
     assert any("// the access" in text for text in page.texts(".source mark"))
+
+
+def test_a_share_of_few_samples_has_a_warning(page):
+    for times, has_warning in (1, True), (100, False):
+        rec = on_heap()
+        for line in [0, 0, 1] * times:
+            rec.sample(HEAP + 64 * line, HITM, TEXT)
+        page.open("report", "-i", rec)
+        (headline,) = page.texts("h1")
+        assert "has 66.7% of Total HITMs" in headline
+        assert (f"rests on only {2 * times} of {3 * times} samples" in headline) == has_warning
+
+
+def column(page, title):
+    return page.texts(f".accesses td[data-title={title}]")
+
+
+@pytest.mark.skipif(os.uname().machine != "x86_64", reason="needs an x86 assembler")
+def test_updates_by_timer(page, perf, monkeypatch):
+    """Each thread loads its counter, adds to it, and stores it."""
+    monkeypatch.setitem(patterns.PATTERNS, "updates", patterns.Pattern(
+        "false", "counters", lambda m, role: ("update", 8 * role), most_threads=2))
+    made = patterns.write(patterns.build(perf.home), perf.home, "updates", "timer", 1000, True, 0)
+    loads = sum(row["op"] == "load" and row["data_name"].startswith("counters")
+                for row in perf.rows(made["file"], "op,data_name") if row["data_name"])
+
+    page.open("report", "-i", made["file"])
+    # The dump leaves out the loads that the timer only saw ahead of a sample.
+    assert sum(whole(title.split(" load")[0]) for title in page.titles(".use")) == \
+        sum(map(whole, column(page, "Loads"))) >= loads > 0
+
+    # The mode counts only a part of the time that the counters take.
+    assert re.match(r"Shared accesses to counters take [\d.]+% of CPU time", page.texts("h1")[0])
+    assert page.texts("#details .facts li")[0].startswith("its shared accesses take")
+
+
+def test_code_is_folded_by_element_and_source_line(page, perf):
+    (perf.home / "fold.c").write_text(
+        "_Alignas(64) long cells[8];\nvoid add(long *n) { *n += 1; }\nint main(void) {}")
+    program = Program.compile(perf.home / "fold.c", perf.home / "fold", "-O0")
+    rec = on_heap()
+    base = program.load(rec, 100)
+    for thread in [*range(8)] * 20:
+        for at, source in zip(program.listing("add"), [HITM, L1, STORE]):
+            rec.sample(base + program.symbols["cells"] + 8 * thread, source, base + at,
+                       tid=101 + thread, cpu=thread % 4)
+    page.open("report", "-i", rec)
+    assert [column(page, title) for title in ("Data", "Source", "Loads", "Stores")] == \
+        [["cells[0..7]"], ["fold.c:2"], ["320"], ["160"]]
+
+
+def test_minor_code_is_summed_up(page):
+    """Instruction n has n loads, and one more instruction has the only store."""
+    rec = on_heap()
+    for n in range(1, 47):
+        for _ in range(n):
+            rec.sample(HEAP, HITM, TEXT + n)
+    rec.sample(HEAP, STORE, TEXT + 47)
+    page.open("report", "-i", rec)
+    assert column(page, "Loads") == ["46", "45", "44", "0", str(sum(range(44)))]
+    assert column(page, "Function")[3:] == ["prog+0x2f", "Other code"]

@@ -8,8 +8,11 @@
 #include "builtin/c2c/html/page.h"
 #include "builtin/c2c/view.h"
 #include "util/c2c/overview/breakdown.h"
+#include "util/c2c/overview/code.h"
 
-#define MAX_PIECES	12
+#define MAX_ROWS	12
+/* Source lines are slow to find, so only so many pieces for each row get theirs. */
+#define LOOKED_UP_PER_ROW 4
 /* An unchanged group with fewer samples, on both sides together, is shown on request. */
 #define MIN_SAMPLES	10
 
@@ -41,10 +44,12 @@ static void add_size_of_change(struct c2c_page *page, const struct c2c_diff_grou
 	double before = group->estimate[C2C_BEFORE].events;
 	double after = group->estimate[C2C_AFTER].events;
 	u64 samples = group->estimate[C2C_BEFORE].samples + group->estimate[C2C_AFTER].samples;
+	bool has_size = before > 0 && (after > 0 || group->change != C2C_SAME);
 
 	json__open(&page->out.json, NULL, '{');
 	json__bool(&page->out.json, "is_noise", group->change == C2C_SAME && samples < MIN_SAMPLES);
-	if (before > 0 && (after > 0 || group->change != C2C_SAME))
+	json__real(&page->out.json, "times", has_size ? after / before : -1);
+	if (has_size)
 		paragraph__addf(&page->text, "%+.1f%%", 100 * (after - before) / before);
 	c2c_page__say(page, "size");
 	json__close(&page->out.json, '}');
@@ -67,6 +72,7 @@ static void add_diff_words(struct c2c_page *page, struct c2c_diff_group **rows, 
 	}
 	paragraph__addf(p, ". What is new or worse comes first.");
 	c2c_page__say(page, "coverage");
+	c2c_page__add_unsearched(page, nr, diff->groups.nr, "group");
 
 	paragraph__addf(p, "\"Same\" means that the difference cannot be told from noise");
 	if (diff->test.tolerance > 0)
@@ -104,54 +110,58 @@ int c2c_page__add_changes(struct c2c_page *page)
 	return 0;
 }
 
-static void add_piece_counts(struct json *json, const struct c2c_piece *piece)
+static void add_row(struct c2c_page *page, const struct c2c_code_row *row)
 {
-	json__u64(json, "counted", piece->counted);
-	json__u64(json, "loads", piece->stats.load);
-	json__u64(json, "stores", piece->stats.store);
+	const struct c2c_piece *top = row->top;
+	struct json *json = &page->out.json;
+
+	json__open(json, NULL, '{');
+	json__text(json, "field", row->data == C2C_OTHER_DATA ? NULL : top->name);
+	if (row->source) {
+		json__text(json, "code", row->source->code);
+		json__text(json, "function", row->source->shown->function);
+		json__text(json, "srcline", row->source->shown->srcline);
+		json__text(json, "dso", mem_site__dso(top->site));
+		c2c_page__refer_to_snippet(page, "snippet", top->site);
+	} else {
+		c2c_page__name_rest(page, row);
+	}
+	c2c_page__add_row_counts(page, "counted", row);
+	json__close(json, '}');
 }
 
 static int add_pieces(struct c2c_page *page, const struct id_pool *pieces, size_t room)
 {
-	struct c2c_piece rest = { .counted = 0 };
-	struct json *json = &page->out.json;
+	struct c2c_code_rows rows = { .room = room };
+	struct u64_table order = { .nr = 0 };
+	const struct c2c_code_row *row;
+	int err = 0;
 
-	json__open(json, "pieces", '[');
-	for (size_t i = 0; i < pieces->nr; i++) {
-		struct c2c_piece *piece = pieces->items[i];
-		const struct data_source *source;
+	for (size_t i = 0; !err && i < pieces->nr; i++) {
+		const struct c2c_piece *piece = pieces->items[i];
+		const struct data_source *source = NULL;
 
-		if (i >= room) {
-			rest.counted += piece->counted;
-			c2c_add_stats(&rest.stats, &piece->stats);
-			continue;
+		if (i < room * LOOKED_UP_PER_ROW) {
+			source = c2c_model__source(&page->report->model, piece->site);
+			err = source ? 0 : -ENOMEM;
 		}
 
-		source = c2c_model__source(&page->report->model, piece->site);
-		if (!source)
-			return -ENOMEM;
-
-		json__open(json, NULL, '{');
-		json__text(json, "field", data_object__name(piece->object));
-		json__text(json, "code", source->code);
-		json__text(json, "function", source->shown->function);
-		json__text(json, "srcline", source->shown->srcline);
-		json__text(json, "dso", mem_site__dso(piece->site));
-		c2c_page__refer_to_snippet(page, "snippet", piece->site);
-		add_piece_counts(json, piece);
-		json__close(json, '}');
+		/* The data of the busiest piece comes first. */
+		if (!u64_table__get(&order, piece->name_id))
+			err = err ?: u64_table__add(&order, piece->name_id, i + 1);
+		if (!c2c_code_rows__add(&rows, u64_table__get(&order, piece->name_id), source,
+					&piece->tally, piece))
+			err = -ENOMEM;
 	}
 
-	if (pieces->nr > room) {
-		json__open(json, NULL, '{');
-		paragraph__addf(&page->text, "The other ");
-		c2c_page__some(page, pieces->nr - room, pieces->nr, "row");
-		c2c_page__say(page, "code");
-		add_piece_counts(json, &rest);
-		json__close(json, '}');
-	}
-	json__close(json, ']');
-	return 0;
+	c2c_code_rows__sort(&rows);
+	json__open(&page->out.json, "pieces", '[');
+	id_pool__for_each(&rows.all, row)
+		add_row(page, row);
+	json__close(&page->out.json, ']');
+	c2c_code_rows__exit(&rows);
+	u64_table__exit(&order);
+	return err;
 }
 
 static void add_lines(struct c2c_page *page, const struct c2c_breakdown *breakdown)
@@ -210,7 +220,7 @@ int c2c_page__add_breakdowns(struct c2c_page *page)
 	size_t nr;
 	struct c2c_diff_group **rows = choose_rows(page, &nr);
 	struct c2c_breakdown *breakdowns = calloc(nr + 1, sizeof(*breakdowns));
-	size_t room = min_t(size_t, C2C_PAGE_ACCESSES / C2C_NR_SIDES / (nr ?: 1), MAX_PIECES);
+	size_t room = min_t(size_t, C2C_PAGE_ACCESSES / C2C_NR_SIDES / (nr ?: 1), MAX_ROWS);
 	int err = -ENOMEM;
 
 	if (rows && breakdowns)

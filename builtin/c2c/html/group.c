@@ -5,6 +5,7 @@
 #include "builtin/c2c/view.h"
 #include "util/c2c/advice/layout.h"
 #include "util/c2c/advice/sharing.h"
+#include "util/dso.h"
 
 static void add_fields(struct json *json, const struct c2c_group *group, size_t room)
 {
@@ -60,27 +61,34 @@ static void add_line_picture(struct c2c_page *page, const struct c2c_group *grou
 	c2c_page__say(page, "uses_coverage");
 }
 
-static void add_code(struct c2c_page *page, const struct c2c_group *group)
+static void add_snippets(struct c2c_page *page, const struct c2c_group *group)
 {
 	struct c2c_access *access;
-	u64 samples = 0;
 
 	json__open(&page->out.json, "snippets", '[');
 	id_pool__for_each(&group->accesses, access) {
-		if (access->rank >= page->out.max_accesses)
-			continue;
-
-		samples += c2c_stats__seen(&access->tally->stats);
-		c2c_page__refer_to_snippet(page, NULL, access->site);
+		if (access->rank < page->out.max_accesses)
+			c2c_page__refer_to_snippet(page, NULL, access->site);
 	}
 	json__close(&page->out.json, ']');
+}
 
-	if (page->out.max_accesses < group->accesses.nr) {
-		c2c_page__some(page, page->out.max_accesses, group->accesses.nr, "row");
-		paragraph__addf(&page->text, ", with %.1f%% of its samples. --format json has all.",
-				c2c_percent(samples, c2c_stats__seen(&group->tally.stats)));
-	}
-	c2c_page__say(page, "accesses_coverage");
+/* The name of a line in a file has an offset, so a search must find the offsets within it too. */
+static void add_file_origin(struct c2c_page *page, const struct c2c_group *group)
+{
+	const struct data_ref *data = &group->main->data;
+	struct json *json = &page->out.json;
+
+	if (!page->report->model.grouping.by->block_size ||
+	    !(data->program || data->object->kind == DATA_FILE))
+		return;
+
+	json__open(json, "file", '{');
+	json__text(json, "name", data->program ? dso__short_name(data->program) :
+						 data_object__name(data->object));
+	json__address(json, "origin",
+		      mem_sample__get(&group->main->first, MEM_ADDR) - data->program_addr);
+	json__close(json, '}');
 }
 
 /* Once each, since many lines can have the same. */
@@ -121,11 +129,14 @@ int c2c_page__extend_group(struct c2c_json *out, const struct c2c_group *group)
 
 	c2c_page__add_percent(page, group->tally.count);
 	json__u64(&out->json, "nr_threads", group->threads.nr);
-	add_code(page, group);
+	c2c_page__add_share(page, group->tally.count);
+	add_snippets(page, group);
+	add_file_origin(page, group);
 	if (group->line && group->line->contest.nr_items) {
 		json__text(&out->json, "verdict", c2c_sharing__title(group->line->sharing));
 		add_line_picture(page, group);
 		c2c_page__add_heat_mark(page, group);
 	}
-	return 0;
+	/* A diff has its own tables of code. */
+	return page->dr ? 0 : c2c_page__add_code(page, group);
 }

@@ -15,16 +15,23 @@ static double weight_of(const struct c2c_heat *heat, int side)
 	       ((double)first->total_period / first->totals.nr_entries);
 }
 
+static void name_objects(struct c2c_page *page, const char *key, int side,
+			 const struct u64_table *objects)
+{
+	struct data_object *object = c2c_heat__main_object(page->heat, side, objects);
+
+	if (object && (object->kind <= DATA_ALLOCATION || objects->nr > 1))
+		paragraph__addf(&page->text, "%s", data_object__name(object) ?: C2C_UNNAMED);
+	if (objects->nr > 1)
+		paragraph__addf(&page->text, " and %zu more", objects->nr - 1);
+	c2c_page__say(page, key);
+}
+
 static void add_row(struct c2c_page *page, int side, const struct c2c_heat_row *row)
 {
-	struct data_object *object = c2c_heat__main_object(page->heat, side, row);
-
 	json__open(&page->out.json, NULL, '{');
-	if (object && (object->kind <= DATA_ALLOCATION || row->objects.nr > 1))
-		paragraph__addf(&page->text, "%s", data_object__name(object) ?: C2C_UNNAMED);
-	if (row->objects.nr > 1)
-		paragraph__addf(&page->text, " and %zu more", row->objects.nr - 1);
-	c2c_page__say(page, "objects");
+	name_objects(page, "objects", side, &row->objects);
+	name_objects(page, "counted_objects", side, &row->counted_objects);
 	c2c_page__array(page, "all", row->all, C2C_HEAT_COLUMNS);
 	c2c_page__array(page, "counted", row->counted, C2C_HEAT_COLUMNS);
 	json__close(&page->out.json, '}');

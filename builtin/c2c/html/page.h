@@ -12,6 +12,7 @@
 #include "util/paragraph.h"
 #include "util/string-ids.h"
 
+struct c2c_code_row;
 struct c2c_diff_report;
 struct c2c_heat;
 struct mem_site;
@@ -60,17 +61,21 @@ void c2c_page__say(struct c2c_page *page, const char *key);
 void c2c_page__number(struct c2c_page *page, u64 n);
 void c2c_page__things(struct c2c_page *page, u64 n, const char *thing);
 void c2c_page__some(struct c2c_page *page, u64 n, u64 of, const char *thing);
-/* "12.5% of Total HITMs" */
-void c2c_page__share(struct c2c_page *page, u64 count);
 
 void c2c_page__array(struct c2c_page *page, const char *key, const u64 *values, size_t nr);
 
 /* Each of these writes members of the open object. Those with a result return 0 or -ENOMEM. */
 void c2c_page__add_percent(struct c2c_page *page, u64 count);
+void c2c_page__add_share(struct c2c_page *page, u64 count);
+void c2c_page__add_unsearched(struct c2c_page *page, size_t nr, size_t of, const char *thing);
 int c2c_page__add_headline(struct c2c_page *page);
 int c2c_page__add_messages(struct c2c_page *page);
 void c2c_page__add_layouts(struct c2c_page *page);
 int c2c_page__extend_group(struct c2c_json *out, const struct c2c_group *group);
+int c2c_page__add_code(struct c2c_page *page, const struct c2c_group *group);
+void c2c_page__add_row_counts(struct c2c_page *page, const char *count_key,
+			      const struct c2c_code_row *row);
+void c2c_page__name_rest(struct c2c_page *page, const struct c2c_code_row *row);
 void c2c_page__add_heat(struct c2c_page *page);
 void c2c_page__add_heat_mark(struct c2c_page *page, const struct c2c_group *group);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a page says of a whole recording: its headline, what its lists cover, and its faults. */
 #include <inttypes.h>
+#include <math.h>
 
 #include "builtin/c2c/display.h"
 #include "builtin/c2c/html/page.h"
@@ -40,10 +41,28 @@ void c2c_page__some(struct c2c_page *page, u64 n, u64 of, const char *thing)
 	c2c_page__things(page, of, thing);
 }
 
-void c2c_page__share(struct c2c_page *page, u64 count)
+/*
+ * The timer's shared mode counts only the shared accesses, but takes their share of all CPU time.
+ * To say that something "has" that share would understate its time.
+ */
+static bool counts_a_part(const struct c2c_page *page)
+{
+	return page->report->session.display->whole;
+}
+
+/* "12.5% of Total HITMs" */
+static void add_share(struct c2c_page *page, u64 count)
 {
 	paragraph__addf(&page->text, "%.1f%% of %s", c2c_report__share(page->report, count),
 			c2c_display__whole_title(page->report->session.display));
+}
+
+void c2c_page__add_share(struct c2c_page *page, u64 count)
+{
+	if (counts_a_part(page))
+		paragraph__addf(&page->text, "its shared accesses take ");
+	add_share(page, count);
+	c2c_page__say(page, "share_in_words");
 }
 
 void c2c_page__add_percent(struct c2c_page *page, u64 count)
@@ -59,6 +78,33 @@ static void add_holder_name(struct c2c_page *page, const struct c2c_holder *hold
 	paragraph__addf(&page->text, "%s", data_object__name(holder->object) ?: C2C_UNNAMED);
 }
 
+/* Follows the name of what the headline is about. */
+static void add_claim(struct c2c_page *page, u64 count)
+{
+	paragraph__addf(&page->text, counts_a_part(page) ? " take " : " has ");
+	add_share(page, count);
+}
+
+/* The lower end of Wilson's 95% interval for a share of @part in @whole samples. */
+static double lowest_share(double part, double whole)
+{
+	const double z = 1.96;
+
+	return (part + z * z / 2 - z * sqrt(part * (whole - part) / whole + z * z / 4)) /
+	       (whole + z * z);
+}
+
+/* A share is in doubt if chance alone could have made it half as large again as it really is. */
+static void describe_doubt(struct paragraph *p, u64 part, u64 whole)
+{
+	if (!part || part > whole || 1.5 * lowest_share(part, whole) >= (double)part / whole)
+		return;
+
+	paragraph__addf(p, "That share rests on only %" PRIu64 " of %" PRIu64 " sample%s,", part,
+			whole, plural(whole));
+	paragraph__addf(p, " so it may be far off. Record a longer run.");
+}
+
 static void add_headline(struct c2c_page *page, const struct c2c_spread *spread)
 {
 	const struct c2c_model *model = &page->report->model;
@@ -68,6 +114,8 @@ static void add_headline(struct c2c_page *page, const struct c2c_spread *spread)
 	const struct c2c_group *top = model->groups;
 	const struct id_pool *findings = &page->report->session.findings.all;
 	const struct c2c_finding *first = findings->nr ? findings->items[0] : NULL;
+	const char *opening = counts_a_part(page) ? "Shared accesses to " : "";
+	u64 samples = counts_a_part(page) ? model->log->totals.nr_entries : spread->samples;
 	struct paragraph *p = &page->text, unjudged = { .err = 0 };
 
 	/* One line of an array says little, so a finding that has many speaks for them. */
@@ -78,21 +126,26 @@ static void add_headline(struct c2c_page *page, const struct c2c_spread *spread)
 	    top->line->collision->is_everywhere) {
 		const struct c2c_collision *collision = top->line->collision;
 
-		paragraph__addf(p, "%s has ", collision->lines->subject->name);
-		c2c_page__share(page, model->count(&collision->stats));
+		paragraph__addf(p, "%s%s", opening, collision->lines->subject->name);
+		add_claim(page, model->count(&collision->stats));
 		paragraph__addf(p, ": %s", c2c_sharing__title(collision->sharing));
 	} else if (lead) {
+		paragraph__addf(p, "%s", opening);
 		add_holder_name(page, lead);
-		paragraph__addf(p, " has ");
-		c2c_page__share(page, lead->count);
+		add_claim(page, lead->count);
+		describe_doubt(&unjudged, lead->samples, samples);
 		if (spread->sharing)
 			paragraph__addf(p, ": %s", c2c_sharing__title(spread->sharing));
 	} else if (model->ranking.nr && top->tally.count) {
 		if (by->block_size)
-			paragraph__addf(p, "One %s, %s, has ", by->name, top->label);
+			paragraph__addf(p, "%s%s %s, %s,", opening, *opening ? "one" : "One",
+					by->name, top->label);
+		else if (*opening && !by->object)
+			paragraph__addf(p, "Shared accesses in %s", top->label);
 		else
-			paragraph__addf(p, "%s has ", top->label);
-		c2c_page__share(page, top->tally.count);
+			paragraph__addf(p, "%s%s", opening, top->label);
+		add_claim(page, top->tally.count);
+		describe_doubt(&unjudged, spread->top_samples, samples);
 		if (by->is_line)
 			paragraph__addf(p, ": %s", c2c_sharing__title(top->line->sharing));
 	} else {
@@ -114,9 +167,22 @@ static void add_coverage(struct c2c_page *page, const char *key, size_t nr, size
 			 const char *thing, u64 count)
 {
 	c2c_page__some(page, nr, of, thing);
-	paragraph__addf(&page->text, ", with ");
-	c2c_page__share(page, count);
+	paragraph__addf(&page->text,
+			counts_a_part(page) ? ", whose shared accesses take " : ", with ");
+	add_share(page, count);
 	c2c_page__say(page, key);
+}
+
+void c2c_page__add_unsearched(struct c2c_page *page, size_t nr, size_t of, const char *thing)
+{
+	if (nr < of) {
+		paragraph__addf(&page->text, "The search leaves out the ");
+		c2c_page__things(page, of - nr, thing);
+		paragraph__addf(&page->text, " that the page does not list. %s",
+				nr < page->out.max_groups ? "--show-all lists more." :
+				"--show-all --format json lists all.");
+	}
+	c2c_page__say(page, "unsearched");
 }
 
 static void add_holders(struct c2c_page *page, const struct c2c_spread *spread)
@@ -167,6 +233,7 @@ int c2c_page__add_headline(struct c2c_page *page)
 		add_headline(page, &spread);
 		add_coverage(page, "coverage", nr, spread.nr_groups, model->grouping.by->name,
 			     count);
+		c2c_page__add_unsearched(page, nr, spread.nr_groups, model->grouping.by->name);
 		add_holders(page, &spread);
 	}
 	c2c_spread__exit(&spread);
@@ -207,8 +274,9 @@ int c2c_page__add_messages(struct c2c_page *page)
 		c2c_session__describe_empty(&report->session, &report->model, &page->text);
 		if (page->text.text.len)
 			add_message(page, /*is_aside=*/false);
-		add_gaps(page, MEM_TOLD_WITH_NAMES);
 	}
+	if (report->with_groups)
+		add_gaps(page, MEM_TOLD_WITH_NAMES);
 	json__close(&page->out.json, ']');
 	return err ?: page->text.err;
 }

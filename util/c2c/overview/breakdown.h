@@ -9,18 +9,18 @@
 #include "c2c/diff/diff.h"
 
 /**
- * struct c2c_piece - The samples of one instruction on one object
+ * struct c2c_piece - The samples of one instruction on one field or object
  * @site: the instruction
- * @object: the data. Allocations with the same name count as one.
- * @stats: of all those samples
- * @counted: how many of them the mode counts
+ * @name: of the data, or NULL. Allocations with the same name count as one.
+ * @name_id: the same for all pieces with that name
+ * @tally: of all those samples. Its count is how many of them the diff counts.
  * @id: its number in order of appearance
  */
 struct c2c_piece {
 	const struct mem_site	*site;
-	struct data_object	*object;
-	struct c2c_stats	 stats;
-	u64			 counted;
+	const char		*name;
+	u32			 name_id;
+	struct c2c_tally	 tally;
 	size_t			 id;
 };
 

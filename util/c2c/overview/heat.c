@@ -15,6 +15,7 @@ struct c2c_heat_region {
 	u64			 key;
 	u64			 samples;
 	u64			 to_offset;
+	bool			 is_placed;	/* @to_offset is final */
 };
 
 static size_t nr_regions(const struct c2c_heat *heat, int side)
@@ -37,12 +38,17 @@ static struct c2c_heat_region *region_of(const struct c2c_heat *heat, int side,
 	return &heat->regions[side][MEM_KERNEL_NR_PARTS + region->id];
 }
 
+static struct data_query query_of(const struct mem_sample *sample)
+{
+	return (struct data_query) {
+		.region = mem_sample__region(sample), .addr = mem_sample__get(sample, MEM_ADDR),
+	};
+}
+
 static int region__init(struct c2c_heat_region *region, struct c2c_heat *heat, int side,
 			const struct mem_sample *sample, struct string_ids *identities)
 {
-	const struct data_query query = {
-		.region = mem_sample__region(sample), .addr = mem_sample__get(sample, MEM_ADDR),
-	};
+	const struct data_query query = query_of(sample);
 	struct data_ref ref;
 
 	if (data_names__find_mapping(heat->models[side]->grouping.names, &query, &ref))
@@ -50,11 +56,61 @@ static int region__init(struct c2c_heat_region *region, struct c2c_heat *heat, i
 
 	region->mapping = ref.object;
 	region->to_offset = ref.object->kind == DATA_UNMAPPED ? 0 : ref.offset - query.addr;
+	region->is_placed = ref.object->kind != DATA_FILE;
 	region->key = heat->nr_sides == 1 ? ref.object->id + 1 :
 		      string_ids__getf(identities, "%d %s", ref.object->kind,
 				       ref.object->kind == DATA_ANONYMOUS ? "" :
 				       data_object__identity(ref.object));
 	return region->key ? 0 : -ENOMEM;
+}
+
+/*
+ * A file has a map for each segment, so its rows go by the offset that names its data. In a
+ * program that is at hand, only an address within a segment tells that offset, and one in the
+ * padding around it does not.
+ */
+static int region__place_in_file(struct c2c_heat_region *region, struct c2c_model *model,
+				 const struct mem_sample *sample)
+{
+	struct data_query query = query_of(sample);
+	struct data_ref ref;
+
+	query.task = mem_sample__task(sample);
+	query.time = mem_sample__get(sample, MEM_TIME);
+	if (data_names__find(model->grouping.names, &query, &ref))
+		return -ENOMEM;
+
+	region->to_offset = ref.program_addr - query.addr;
+	region->is_placed = ref.program;
+	return 0;
+}
+
+/* A stack gets a new map each time that it grows downwards. All go by the lowest start. */
+static int align_grown_maps(struct c2c_heat *heat, int side)
+{
+	struct u64_table lowest = { .nr = 0 };
+	int err = 0;
+
+	for_each_region(heat, side, region) {
+		const struct c2c_heat_region *other;
+
+		if (!region->samples || region->mapping->kind != DATA_NAMED_MAP)
+			continue;
+
+		other = u64_table__get_ptr(&lowest, region->mapping->id);
+		if (!other || -region->to_offset < -other->to_offset)
+			err = err ?: u64_table__set_ptr(&lowest, region->mapping->id, region);
+	}
+
+	for_each_region(heat, side, region) {
+		const struct c2c_heat_region *first =
+			region->samples ? u64_table__get_ptr(&lowest, region->mapping->id) : NULL;
+
+		if (first)
+			region->to_offset = first->to_offset;
+	}
+	u64_table__exit(&lowest);
+	return err;
 }
 
 static int count_mappings(struct c2c_heat *heat, int side, struct string_ids *identities,
@@ -68,8 +124,12 @@ static int count_mappings(struct c2c_heat *heat, int side, struct string_ids *id
 		u64 addr = mem_sample__get(&sample, MEM_ADDR);
 		struct c2c_heat_region *region = region_of(heat, side, &sample, addr);
 
-		if (addr && !mem_sample__is_touch(&sample) && !region->samples++ &&
-		    region__init(region, heat, side, &sample, identities))
+		if (!addr || mem_sample__is_touch(&sample))
+			continue;
+		if (!region->samples++ && region__init(region, heat, side, &sample, identities))
+			return -ENOMEM;
+		if (!region->is_placed &&
+		    region__place_in_file(region, heat->models[side], &sample))
 			return -ENOMEM;
 	}
 
@@ -78,7 +138,7 @@ static int count_mappings(struct c2c_heat *heat, int side, struct string_ids *id
 		if (region->samples && u64_table__add(samples, region->key, region->samples))
 			return -ENOMEM;
 	}
-	return 0;
+	return align_grown_maps(heat, side);
 }
 
 static struct c2c_heat_band *band_of(struct c2c_heat *heat, u64 key)
@@ -116,7 +176,7 @@ static void choose_bands(struct c2c_heat *heat, const struct u64_table *samples)
 			region->band = band;
 			band->mappings[side] = band->mappings[side] ?: region->mapping;
 			band->has_twins[side] |= band->mappings[side] != region->mapping;
-			band->by_offset |= !!region->to_offset;
+			band->by_offset |= region->to_offset || region->mapping->kind == DATA_FILE;
 			band->samples[side] += region->samples;
 		}
 	}
@@ -200,6 +260,7 @@ static int fill(struct c2c_heat *heat, int side)
 		unsigned int column = heat->duration ?
 				      column_of(time - log->first_time, heat->duration) :
 				      column_of(position++, c2c_stats__seen(&log->totals) - 1);
+		bool counts = mem_sample__count(&sample, model->count);
 		struct c2c_heat_band *band;
 		struct c2c_heat_row *row;
 		struct data_ref ref;
@@ -211,20 +272,21 @@ static int fill(struct c2c_heat *heat, int side)
 
 		row = &band->rows[side][index];
 		row->all[column]++;
-		row->counted[column] += !!mem_sample__count(&sample, model->count);
+		row->counted[column] += counts;
 		if (c2c_groups__data(&model->grouping, &sample, &ref) ||
-		    u64_table__add(&row->objects, ref.object->id, 1))
+		    u64_table__add(&row->objects, ref.object->id, 1) ||
+		    (counts && u64_table__add(&row->counted_objects, ref.object->id, 1)))
 			return -ENOMEM;
 	}
 	return 0;
 }
 
 struct data_object *c2c_heat__main_object(const struct c2c_heat *heat, int side,
-					  const struct c2c_heat_row *row)
+					  const struct u64_table *objects)
 {
 	struct u64_slot *slot, *best = NULL;
 
-	u64_table__for_each(&row->objects, slot)
+	u64_table__for_each(objects, slot)
 		best = !best || slot->value > best->value ? slot : best;
 	return best ? heat->models[side]->grouping.names->objects.items[best->key] : NULL;
 }
@@ -267,8 +329,10 @@ void c2c_heat__delete(struct c2c_heat *heat)
 {
 	for (int side = 0; heat && side < heat->nr_sides; side++) {
 		for (int i = 0; i < heat->nr_bands; i++) {
-			for (int row = 0; row < C2C_HEAT_ROWS; row++)
+			for (int row = 0; row < C2C_HEAT_ROWS; row++) {
 				u64_table__exit(&heat->bands[i].rows[side][row].objects);
+				u64_table__exit(&heat->bands[i].rows[side][row].counted_objects);
+			}
 		}
 		free(heat->regions[side]);
 	}

@@ -19,11 +19,13 @@
  * @all: its samples by column
  * @counted: those that the mode counts
  * @objects: its samples by object ID
+ * @counted_objects: likewise, those that the mode counts
  */
 struct c2c_heat_row {
 	u64			all[C2C_HEAT_COLUMNS];
 	u64			counted[C2C_HEAT_COLUMNS];
 	struct u64_table	objects;
+	struct u64_table	counted_objects;
 };
 
 /**
@@ -81,8 +83,8 @@ void c2c_heat__delete(struct c2c_heat *heat);
 /* The band that has the sample, whose row it then sets, or NULL. */
 struct c2c_heat_band *c2c_heat__locate(const struct c2c_heat *heat, int side,
 				       const struct mem_sample *sample, int *row);
-/* The most sampled object of a row, or NULL. */
+/* The most sampled of a row's @objects or @counted_objects, or NULL. */
 struct data_object *c2c_heat__main_object(const struct c2c_heat *heat, int side,
-					  const struct c2c_heat_row *row);
+					  const struct u64_table *objects);
 
 #endif /* __PERF_C2C_OVERVIEW_HEAT_H */

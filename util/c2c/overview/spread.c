@@ -25,6 +25,7 @@ static int add_to_holder(struct c2c_spread *spread, struct u64_table *by_object,
 	}
 
 	holder->count += count;
+	holder->samples++;
 	if (!group)
 		return 0;
 
@@ -75,6 +76,8 @@ int c2c_spread__init(struct c2c_spread *spread, struct c2c_model *model)
 		u64 count = mem_sample__count(&sample, model->count), position;
 		struct c2c_key key;
 
+		spread->samples += !!count;
+
 		/* As in the ranking, a load without an address is in no group. */
 		if (!count ||
 		    (mem_sample__source(&sample)->stats.ld_noadrs && !model->log->by_time))
@@ -87,6 +90,7 @@ int c2c_spread__init(struct c2c_spread *spread, struct c2c_model *model)
 			continue;
 
 		position = c2c_table__get(&model->ranking.positions, key);
+		spread->top_samples += position == 1;
 		if (!position && !c2c_table__get(&unlisted, key)) {
 			spread->nr_groups++;
 			err = c2c_table__add(&unlisted, key, 1);

@@ -17,7 +17,7 @@ const codeWords = row => [
 
 const codeColumns = rows => [
 	{ title: "Data", kind: "code.name",
-	  value: row => breakable(row.field ?? (Number.isInteger(row.offset) ? "offset " + hex(row.offset) : "")) },
+	  value: row => breakable(row.field) },
 	{ title: "Function", kind: "code.name",
 	  value: row => el("span", { title: [row.code, row.ip].filter(Boolean).join(" at ") },
 			   breakable(row.srcline ? row.function ?? row.code : row.code)) },
@@ -58,16 +58,17 @@ function codeContext(report, rows, indexOf, weightOf) {
 }
 
 function codeTable(report, group) {
-	const snippets = new Map(group.accesses.map((access, i) => [access, group.snippets[i]]));
+	/* A row has its own sums, and takes the rest from the busiest access of its code. */
+	const rows = group.code_rows.map(row => ({ ...group.accesses[row.access], ...row }));
 	const more = a => a.threads > a.tids.length ? ` and ${number(a.threads - a.tids.length)} more` : "";
 
 	return part("Code", table("accesses", [
-		...codeColumns(group.accesses),
+		...codeColumns(rows),
 		{ title: "Threads", value: a => a.tids.join(", ") + more(a) },
-		{ title: "Loads", kind: "number", value: a => a.counts.loads },
-		{ title: "Stores", kind: "number", value: a => a.counts.stores },
+		{ title: "Loads", kind: "number", value: a => a.loads },
+		{ title: "Stores", kind: "number", value: a => a.stores },
 		{ title: report.title, kind: "number", show: a => amount(a.count, report.unit) },
 		!isTimer(report) && { title: "Latency", kind: "number", show: a => cycles(a.mean_latency) },
-	], group.accesses, codeContext(report, group.accesses, a => snippets.get(a), a => a.counts.samples)),
+	], rows, codeContext(report, rows, a => group.snippets[a.access], a => a.loads + a.stores)),
 	note(group.accesses_coverage));
 }

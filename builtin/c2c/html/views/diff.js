@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // The page of two recordings.
 
+/* From the best to the worst, which is how they sort. */
 const CHANGES = { gone: "▼", better: "▽", same: "=", worse: "△", new: "▲" };
 const SIDES = ["before", "after"];
 
@@ -43,7 +44,7 @@ function lineChooser(report, breakdown) {
 function sideDetails(diff, report, row, side) {
 	const breakdown = report.breakdowns[row.index];
 
-	return el("div.side", {},
+	return el("div.side", { style: `--side:"${capital(side)}"` },
 		el("div", {}, el("h3.role", {}, capital(side), row.sharing?.[side] && [" · sharing ", sharingBadge(row, side)]),
 		   el("p.figure", {}, amount(row.events[side], diff.unit), el("span.faint", {}, isTimer(report) ?
 			` ${decimal(row.percent_of_time[side], 1)}% of CPU time` :
@@ -66,11 +67,11 @@ function diffPage(diff, reports, heat) {
 	const parts = row => [...new Set([...row.fields, ...row.sources ?? row.functions])].filter(p => p !== row.name);
 	const columns = [
 		{ title: "Name", kind: "code.name.lead", value: title, show: row => breakable(title(row)) },
-		{ title: "Change", value: row => row.change, show: row => changeBadge(row.change) },
+		{ title: "Change", value: row => Object.keys(CHANGES).indexOf(row.change),
+		  show: row => changeBadge(row.change) },
 		rows[0]?.sharing?.before && { title: "Sharing", kind: "label.minor", value: row => row.sharing.after,
 			show: row => [sharingBadge(row, "before"), " → ", sharingBadge(row, "after")] },
-		{ title: "By", kind: "number", value: row => row.events.after - row.events.before,
-		  show: row => row.size ?? "–" },
+		{ title: "By", kind: "number", value: row => row.times, show: row => row.size ?? "–" },
 		...SIDES.map(side => ({
 			title: `${unitOf(diff)} ${side}`, kind: "gauge.long", value: row => row.events[side],
 			show: row => meter(row.events[side], peak, amount(row.events[side], diff.unit)),
@@ -81,21 +82,30 @@ function diffPage(diff, reports, heat) {
 			      show: both("mean_latency", number) },
 	];
 	const isRepeated = text => diff.warnings.some(other => other.endsWith(text));
-	const messages = aside => reports.flatMap((report, i) => report.messages
-		.filter(m => m.is_aside === aside && !isRepeated(m.text)).map(m => `${capital(SIDES[i])}: ${m.text}`));
+	const textsOf = (report, aside) =>
+		report.messages.filter(m => m.is_aside === aside && !isRepeated(m.text)).map(m => m.text);
+	const messages = aside => {
+		const [before, after] = reports.map(report => textsOf(report, aside));
+
+		return [...before.map(text => `${after.includes(text) ? "Before and after" : "Before"}: ${text}`),
+			...after.filter(text => !before.includes(text)).map(text => `After: ${text}`)];
+	};
+	const warnings = diff.warnings.filter(text => !diff.conclusion.endsWith(text));
 
 	return [
 		el("header", {}, el("p.command", {}, "perf c2c diff"), el("h1", {}, withSeparators(diff.conclusion)),
 		   SIDES.map((side, i) => aboutRecording(reports[i], capital(side) + ": ")),
-		   [...diff.warnings, ...messages(false)].map(warning), messages(true).map(note)),
+		   [...warnings, ...messages(false)].map(warning), messages(true).map(note)),
 		rows.length > 0 && !diff.is_blind && chooser({
 			title: `Changes in ${reports[0].title}`, subtitle: diff.coverage, footer: diff.same_note,
+			unsearched: diff.unsearched,
 			columns, rows, key: (row, i) => `${i + 1}-${title(row)}`,
 			folded: row => row.is_noise, foldedAs: "with too few samples to tell",
-			words: row => [title(row), row.change, row.functions, parts(row), reports.map(report =>
-				[report.breakdowns[row.index].pieces.map(codeWords), linesOf(report, row).map(groupWords)])],
-			holds: (row, address) =>
-				reports.some(report => linesOf(report, row).some(g => groupHolds(g, address))),
+			words: row => [title(row), row.change, row.functions, parts(row), reports.map(report => [
+				report.breakdowns[row.index].pieces.map(codeWords),
+				linesOf(report, row).map(g => groupWords(report, g))])],
+			holds: (row, place) =>
+				reports.some(report => linesOf(report, row).some(g => groupHolds(g, place))),
 			chosen: row => view.mark(reports.map(report => row ? linesOf(report, row) : [])),
 			details: row => [
 				heading([breakable(title(row)), " ", changeBadge(row.change)]),

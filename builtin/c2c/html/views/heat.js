@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 // Addresses against time. The maps of a page share their axes and their scale.
 
-const HEAT_HINT = "Point at a cell, or use the arrow keys.";
+const HEAT_HINT = "Point at a cell or tap it, or use the arrow keys.";
 const TIME_TICKS = 4;
 const SCALE_STEPS = [1 / 16, 1 / 4, 9 / 16, 1];
 
 /* The square root, so that a cell with few samples still shows. */
 const heatLevel = part => `--level:${0.1 + 0.9 * Math.sqrt(part)}`;
 const heatAddress = (band, address) => (band.by_offset ? "+" : "") + hex(address);
+const heatLabel = (row, layer) => layer === "all" ? row.objects : row.counted_objects;
 
 function heatTime(heat, part) {
 	return heat.duration ? part ? duration(part * heat.duration) : "0" : `${Math.round(100 * part)}%`;
@@ -19,7 +20,7 @@ function cellText(heat, band, row, index, column, layer) {
 	return [
 		`${heatTime(heat, column / columns)} to ${heatTime(heat, (column + 1) / columns)}`,
 		`${heatAddress(band, start)} to ${heatAddress(band, start + BigInt(band.row_size) - 1n)}`,
-		row.objects, plural(row[layer][column], "sample"),
+		heatLabel(row, layer), plural(row[layer][column], "sample"),
 	].filter(Boolean).join(" · ");
 }
 
@@ -44,24 +45,28 @@ function heatMap(heat, band, side, layer, peak, sideName) {
 		if (step) {
 			event.preventDefault();
 			point(at[0] + step[0], at[1] + step[1]);
+			cursor.scrollIntoView({ block: "nearest" });
 		}
 	}
 
-	const strips = rows.map((row, i) => el("div.cells", {
-		onpointermove: event => {
-			const box = strips[i].getBoundingClientRect();
+	function onPointer(event, index) {
+		const box = strips[index].getBoundingClientRect();
 
-			point(i, Math.floor(columns * (event.clientX - box.left) / box.width));
-		},
+		point(index, Math.floor(columns * (event.clientX - box.left) / box.width));
+	}
+
+	/* A finger that taps comes down without moving. */
+	const strips = rows.map((row, i) => el("div.cells", {
+		onpointermove: event => onPointer(event, i), onpointerdown: event => onPointer(event, i),
 	}, row[layer].map((n, column) => n > 0 && el("span", {
 		style: `grid-column:${column + 1};${heatLevel(n * heat.weights[side] / peak)}`,
 	}))));
+	const labels = rows.map(row => heatLabel(row, layer));
 	const lines = rows.map((row, i) => el("div.row." +
 		(i > 0 && startOf(i) - startOf(i - 1) > BigInt(band.row_size) ? "after-gap" : ""),
 		{ "data-row": `${side} ${heat.bands.indexOf(band)} ${i}` },
 		el("span.address", {}, heatAddress(band, startOf(i))), strips[i],
-		el("span.objects", { title: row.objects }, row.objects !== rows[i + 1]?.objects ? row.objects :
-			row.objects && "│")));
+		el("span.objects", { title: labels[i] }, labels[i] !== labels[i + 1] ? labels[i] : labels[i] && "│")));
 
 	return el("div.band", {},
 		el("h4", {}, band.names[side], sideName, el("span.faint", {},
@@ -88,15 +93,23 @@ function heatView(heat, reports, sideNames) {
 			row.classList.toggle("marked", keys.includes(row.dataset.row));
 	}
 
-	function draw() {
-		const peak = largest(heat.bands.flatMap(band => band.rows.flatMap((rows, side) =>
-			rows.map(row => largest(row[layer.value]) * heat.weights[side]))));
-		const steps = [...new Set(SCALE_STEPS.map(step => Math.ceil(step * peak)))];
+	/* The colours allow for the sampling period, so each recording has its own numbers for them. */
+	function scale(most, side, peak) {
+		const steps = [...new Set(SCALE_STEPS.map(step => Math.ceil(step * most)))];
 
-		fill(maps, peak > 0 && el("p.legend.scale", {},
-			steps.map(n => el("span", {}, el("i.heat", { style: heatLevel(Math.min(n / peak, 1)) }), number(n))),
-			el("span", {}, "samples in a cell" + (reports.length > 1 ? ", at the first recording's period" : "")),
-			reports[0].group_by === "line" && el("span", {}, el("i.marked"), "has the chosen line")),
+		return most > 0 && el("p.legend.scale", {},
+			steps.map(n => el("span", {},
+				el("i.heat", { style: heatLevel(n * heat.weights[side] / peak) }), number(n))),
+			el("span", {}, "samples in a cell" + sideNames[side]),
+			reports[0].group_by === "line" && el("span", {}, el("i.marked"), "has the chosen line"));
+	}
+
+	function draw() {
+		const fullest = reports.map((_, side) =>
+			largest(heat.bands.flatMap(band => band.rows[side].map(row => largest(row[layer.value])))));
+		const peak = largest(fullest.map((most, side) => most * heat.weights[side]));
+
+		fill(maps, el("div.pair", {}, fullest.map((most, side) => el("div", {}, scale(most, side, peak)))),
 			heat.bands.map(band => el("div.pair", {}, reports.map((_, side) =>
 				heatMap(heat, band, side, layer.value, peak, sideNames[side])))));
 		mark(marked);

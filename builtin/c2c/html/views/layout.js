@@ -33,8 +33,20 @@ function layoutPicture(title, members, key, size, lineSize) {
 		   lines.map((line, i) => [i > 0 && between(lines[i - 1], line), draw(line)])));
 }
 
+function layoutOf(report, group) {
+	const index = report.groups.indexOf(group);
+
+	return report.layouts.find(l => l.groups.includes(index));
+}
+
+function layoutWords(report, group) {
+	const layout = layoutOf(report, group)?.layout;
+
+	return layout?.members.map(m => [`${layout.type}.${m.name}`, m.declaration]);
+}
+
 function layoutView(report, group) {
-	const found = report.layouts.find(l => l.groups.includes(report.groups.indexOf(group)));
+	const found = layoutOf(report, group);
 
 	if (!found)
 		return null;

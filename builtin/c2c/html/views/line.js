@@ -12,16 +12,27 @@ const ROOMY_THREADS = 16;
 function readUse([thread, item, loads, hitms, stores, updates]) {
 	const read = Math.max(loads - hitms - updates, 0), write = stores + updates;
 
-	return { thread, item, read, hitm: hitms, write, all: read + hitms + write };
+	return { thread, item, loads, stores, updates, read, hitm: hitms, write, all: read + hitms + write };
 }
 
+/* Its title counts loads and stores as the table of code does. */
 function useMark(use, style, peak, labelled, timer) {
-	const reads = plural(use.read + use.hitm, "read") + (timer ? "" : ` (${plural(use.hitm, "HITM")})`);
+	const kinds = [!timer && plural(use.hitm, "HITM"),
+		       use.updates > 0 && `${number(use.updates)} with a store to follow`].filter(Boolean);
+	const loads = plural(use.loads, "load") + (kinds.length ? ` (${kinds.join(", ")})` : "");
 
-	return el("div.use", { style, title: `${reads}, ${plural(use.write, "write")}` },
+	return el("div.use", { style, title: `${loads}, ${plural(use.stores, "store")}` },
 		labelled && el("b", {}, number(use.all)),
 		el("div.bar", { style: `--level:${use.all / peak}` }, USE_KINDS.map(([kind]) =>
 			use[kind] > 0 && el("span." + kind, { style: `flex:${use[kind]} 1 0` }))));
+}
+
+/* The style turns a name on its side if its longest part, which is --letters long, has no room. */
+function fieldLabel(field, style, hasRoom) {
+	const letters = largest(nameParts(field).map(piece => piece.length));
+
+	return el("div.field.code", { style: `${style};--letters:${letters}`, title: field },
+		hasRoom && el("span", {}, breakable(field)));
 }
 
 function linePicture(report, group) {
@@ -37,14 +48,15 @@ function linePicture(report, group) {
 		/* A name may run on over bytes that nothing touches. */
 		const room = (group.fields[i + 1]?.[0] ?? group.size) - start;
 
-		return field && el("div.field.code", {
-			style: `${span(start, Math.max(room, 1))};--own:${Math.min(size / room, 1)}`, title: field,
-		}, room * 16 >= group.size && breakable(field));
+		return field && fieldLabel(field, `${span(start, Math.max(room, 1))};--own:${Math.min(size / room, 1)}`,
+					   room * 16 >= group.size);
 	});
+	const tidOf = index => String(group.threads[index].tid ?? "?");
 	const lanes = threads.map(index => {
-		const label = `${group.threads[index].tid ?? "?"} ${group.threads[index].name ?? ""}`;
+		const { name } = group.threads[index], tid = tidOf(index);
 
-		return lane("", el("div.thread", { title: label }, label), el("div.lane"),
+		return lane("", el("div.thread", { title: `${tid} ${name ?? ""}` }, tid, el("span", {}, " ", name)),
+			el("div.lane"),
 			uses.filter(use => use.thread === index).map(use => {
 				const [start, size] = group.fields[use.item];
 
@@ -55,10 +67,13 @@ function linePicture(report, group) {
 
 	return part("Who touches which bytes",
 		el("div.picture", { tabindex: 0 }, el("div.bytes." + (roomy ? "" : "dense"), {
-			style: `--bytes:${group.size}`, role: "img",
+			style: `--bytes:${group.size};--digits:${largest(threads.map(i => tidOf(i).length))}`,
+			role: "img",
 			"aria-label": "Bytes against threads. The table of code has the same samples.",
 		}, el("div.axis", {}, lane("", fields), lane("", ticks)), lanes)),
 		legend(USE_KINDS.filter(([kind]) => kind !== "hitm" || !isTimer(report))),
+		note(uses.some(use => use.updates > 0) &&
+		     "A load with a store to follow, as in x += 1, is drawn as a write. The table counts it as a load."),
 		note(`A bar's height is its samples, and the highest is ${number(peak)}.`),
 		note(group.uses_coverage));
 }

@@ -1,16 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
 // The list of groups: sorting, searching, the keyboard, and the link to the chosen row.
 
-function compare(a, b) {
-	if (typeof a === "string")
-		return a.localeCompare(b, "en", { numeric: true });
-	return (a ?? -1) < (b ?? -1) ? -1 : (a ?? -1) > (b ?? -1) ? 1 : 0;
+/* Rows without a value come last, whichever way the others go. */
+function compare(a, b, sign) {
+	const lacks = value => value === null || value === undefined;
+
+	if (lacks(a) || lacks(b))
+		return lacks(a) - lacks(b);
+	return sign * (typeof a === "string" ? a.localeCompare(b, "en", { numeric: true }) : (a > b) - (a < b));
+}
+
+/* "7f00a0", "0x9288" or "app+0x9288". Without its 0x, a word such as "add" is no offset. */
+function parsePlace(query) {
+	const [, file, prefix, digits] = /^(?:(.*)\+)?(0x)?([0-9a-f]+)$/.exec(query) ?? [];
+
+	return digits && { file, number: BigInt("0x" + digits), isOffset: Boolean(prefix) };
 }
 
 /*
  * @list has title, subtitle, footer, columns and rows, and for a row: key(), to link to it by;
- * words() and holds(row, address), to find it by; details(); and chosen(), which is also called
+ * words() and holds(row, place), to find it by; details(); and chosen(), which is also called
  * with null. Rows for which folded() is true are shown on request, or if a search finds them.
+ * If the list is cut, unsearched says so under the result of a search.
  */
 function chooser(list) {
 	const columns = list.columns.filter(Boolean);
@@ -50,9 +61,14 @@ function chooser(list) {
 		list.chosen(line && line.row);
 	}
 
+	function link() {
+		history.replaceState(null, "", location.href.split("#")[0] +
+					       (chosen ? "#" + encodeURIComponent(chosen.key) : ""));
+	}
+
 	function pick(line) {
 		choose(line);
-		history.replaceState(null, "", "#" + encodeURIComponent(line.key));
+		link();
 		line.node.focus({ preventScroll: true });
 		reveal();
 	}
@@ -65,19 +81,31 @@ function chooser(list) {
 		if (next !== undefined)
 			event.preventDefault();
 		next?.click();
+		/* In a small window, the list itself may be partly out of sight. */
+		next?.scrollIntoView({ block: "nearest" });
 	}
 
 	function refresh() {
 		const query = search.value.trim().toLowerCase();
-		const address = /^(0x)?[0-9a-f]+$/.test(query) && BigInt(query.replace(/^(0x)?/, "0x"));
+		const place = parsePlace(query);
 		const shown = lines.filter(line => !query ? !line.folded || unfold.checked :
-			line.text.includes(query) || (address && list.holds(line.row, address)));
+			line.text.includes(query) || (place && list.holds(line.row, place)));
 
 		fill(body, shown.map(line => line.node));
-		status.textContent = query ? `${number(shown.length)} of ${number(lines.length)} match.` : "";
+		fill(status, query && [`${number(shown.length)} of ${number(lines.length)} match.`,
+				       list.unsearched && " " + list.unsearched]);
 		if (!shown.includes(chosen))
 			choose(shown[0] ?? null);
 		reveal();
+	}
+
+	/* A filter may choose another row, and the page's address must then lead to that one. */
+	function filter() {
+		const before = chosen;
+
+		refresh();
+		if (chosen !== before)
+			link();
 	}
 
 	function sortBy(column, header) {
@@ -87,8 +115,9 @@ function chooser(list) {
 
 		headers.forEach(other => other.removeAttribute("aria-sort"));
 		header.setAttribute("aria-sort", descending ? "descending" : "ascending");
-		lines.sort((a, b) => (descending ? -1 : 1) * compare(column.value(a.row), column.value(b.row)));
+		lines.sort((a, b) => compare(column.value(a.row), column.value(b.row), descending ? -1 : 1));
 		refresh();
+		scroller.scrollTop = 0;
 	}
 
 	function followLink() {
@@ -105,9 +134,9 @@ function chooser(list) {
 	}
 
 	const nrFolded = lines.filter(line => line.folded).length;
-	const unfold = el("input", { type: "checkbox", onchange: refresh });
+	const unfold = el("input", { type: "checkbox", onchange: filter });
 	const search = el("input", { type: "search", placeholder: "Name, code, thread or address",
-				     "aria-label": "Search", oninput: refresh });
+				     "aria-label": "Search", oninput: filter });
 	const headers = columns.map((column, i) => el("th." + (column.kind ?? ""), {},
 		el("button", { onclick: () => sortBy(column, headers[i]) }, column.title)));
 	const scroller = el("div.rows.scroll", {}, el("table.choosable", { id: "groups" },

@@ -53,7 +53,8 @@ const facts = (...items) =>
 const legend = keys =>
 	el("p.legend", {}, keys.map(([kind, text]) => el("span", {}, el("i." + kind), text)));
 /* A long name breaks between its parts, if it can. */
-const breakable = text => (text ?? "").split(/(?=[.[(<+]|::)/).map(part => [part, el("wbr")]);
+const nameParts = text => (text ?? "").split(/(?=[.[(<+]|::)/);
+const breakable = text => nameParts(text).map(part => [part, el("wbr")]);
 
 function meter(part, whole, label = percent(part, whole)) {
 	return el("div.meter", {},

@@ -3,12 +3,21 @@
 
 const hitms = counts => (counts.lcl_hitm || 0) + (counts.rmt_hitm || 0);
 const verdictBadge = group => group.verdict && badge(group.sharing, group.verdict);
-const groupWords = group => [
+const groupWords = (report, group) => [
 	group.label, group.address, group.verdict, group.type, group.allocated_at, group.path,
 	group.threads.map(thread => `${thread.tid} ${thread.name ?? ""}`), group.accesses.map(codeWords),
+	group.code_rows?.map(row => row.field), group.fields?.map(([, , field]) => field),
+	layoutWords(report, group),
 ];
-const groupHolds = (group, address) =>
-	address >= BigInt(group.address) && address < BigInt(group.address) + BigInt(group.size ?? 1);
+
+/* @place is an address, or an offset in a file. It may come with the end of the file's name. */
+function groupHolds(group, { file, number: wanted, isOffset }) {
+	const has = address => BigInt.asUintN(64, address - BigInt(group.address)) < BigInt(group.size ?? 1);
+
+	return (file === undefined && has(wanted)) ||
+	       (isOffset && group.file?.name?.toLowerCase().endsWith(file ?? "") &&
+		has(BigInt(group.file.origin) + wanted));
+}
 
 function finding(group) {
 	const statements = [["Cause", group.reason], ["Fix", group.advice], ["Gain", group.bound]]
@@ -34,7 +43,7 @@ function groupFacts(report, group) {
 	const nodes = (what, list) => list.length > 0 &&
 		`${what} node${list.length > 1 ? "s" : ""} ${list.map(n => n.node).join(", ")}`;
 
-	return facts(`${group.share} of ${report.whole_title}`, `${report.group_by} at ${group.address}`,
+	return facts(group.share_in_words, `${report.group_by} at ${group.address}`,
 		     group.size && report.group_by !== "line" && bytes(group.size),
 		     plural(group.counts.samples, "sample"), plural(group.nr_threads, "thread"),
 		     group.type && `type ${group.type}`,
@@ -59,7 +68,7 @@ function aboutRecording(report, role) {
 function holdersCard(report) {
 	return report.holders.length > 0 && card(heading("By object", report.holders_coverage), table("holders", [
 		{ title: "Object", kind: "code.name.lead", value: h => breakable(h.name) },
-		{ title: "Share of " + report.whole_title, kind: "gauge", value: h => meter(h.count, report.whole, h.share) },
+		{ title: "Share", kind: "gauge", value: h => meter(h.count, report.whole, h.share) },
 		{ title: report.title, kind: "number", show: h => amount(h.count, report.unit) },
 		{ title: `In listed ${report.group_by}s`, kind: "number", show: h => amount(h.listed, report.unit) },
 		{ title: "Size", kind: "number", show: h => h.size === null ? "–" : bytes(h.size) },
@@ -92,7 +101,8 @@ function reportPage(report, heat) {
 		report.is_thin && holdersCard(report),
 		report.groups.length > 0 && chooser({
 			title: `${capital(report.group_by)}s by ${report.title}`, subtitle: report.coverage,
-			columns, rows: report.groups, key: g => g.label, words: groupWords, holds: groupHolds,
+			columns, rows: report.groups, key: g => g.label, words: g => groupWords(report, g),
+			holds: groupHolds, unsearched: report.unsearched,
 			details: g => groupDetails(report, g), chosen: g => view.mark([g ? [g] : []]),
 		}),
 		!report.is_thin && holdersCard(report),
