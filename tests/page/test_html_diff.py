@@ -7,6 +7,8 @@ import pytest
 from browser import whole
 from drivers import HITM, L1, STORE
 from missing import PROGRAMS, Hardware
+from program import Program, output
+from synthetic import C2C_RECORD, CALLCHAIN, intel_events
 from workloads import HEAP, TEXT, counting, on_heap, scattered
 
 
@@ -154,3 +156,16 @@ def test_cannot_tell_is_said_once(page, counters):
     page.open("diff", counting(counters), on_heap())
     verdict, reason = page.texts("h1")[0].split(": ", 1)
     assert verdict == "Cannot tell" and page.texts("header")[0].count(reason) == 1
+
+
+def test_the_json_and_the_page_both_go_by_a_library_s_callers(page, counters):
+    rec = on_heap(events=intel_events(C2C_RECORD | CALLCHAIN))
+    libc = Program(os.path.realpath(output("gcc", "-print-file-name=libc.so.6").strip()))
+    ((_, start, _, size, _),) = (numbers for numbers, flags in libc.segments if "E" in flags)
+    library = libc.load(rec, 100, 0x7f5000000000) + start + size // 2
+    base, data = counters.load(rec, 100), 0x50000000
+    rec.mmap(100, data, 4096)
+    for caller in ["tally", "drop"] * 50:
+        rec.sample(data, HITM, library, chain=[library, base + counters.symbols[caller] + 2])
+    check_that_details_add_up(page, rec, rec, "--group-by", "object", "-d", "time")
+    assert len(page.names()) == 2
