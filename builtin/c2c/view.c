@@ -85,7 +85,7 @@ struct c2c_report *c2c_report__new(const char *path, const struct c2c_request *r
 	if (c2c_session__open(session, path, request))
 		goto fail;
 
-	session->log.keep_callers = with_groups;
+	session->log.keep_callers = with_groups || view->with_callers;
 	session->names.sources.no_lines = view->no_source;
 	session->findings.fixes.sources.are_hidden = view->no_source || view->no_snippets;
 	if (c2c_session__read(session))

@@ -30,6 +30,7 @@ enum c2c_format {
  * @no_snippets: --no-snippets
  * @no_advice: of a line only the verdict is wanted, and no finding
  * @only_addresses: see struct c2c_model_options
+ * @with_callers: call chains are kept even if no groups are made
  */
 struct c2c_view {
 	enum c2c_format		format;
@@ -39,6 +40,7 @@ struct c2c_view {
 	bool			no_snippets;
 	bool			no_advice;
 	bool			only_addresses;
+	bool			with_callers;
 };
 
 int c2c_parse_format(const struct option *opt, const char *arg, int unset);

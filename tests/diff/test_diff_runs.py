@@ -220,3 +220,18 @@ def test_an_interrupt_leaves_nothing_behind(perf):
 def test_what_does_not_go_together(perf, args):
     assert perf.run("c2c", "diff", *args.split(), ok=False).returncode >= 2
     assert not os.listdir(perf.home)
+
+
+def test_time_in_the_kernel_counts(perf):
+    copy = "i=0; while [ $i -lt 30000 ]; do i=$((i+1)); done; head -c %d /dev/urandom >/dev/null"
+    perf.timer("true")
+    done = perf.run("c2c", "diff", "--check", "--repeat", 3, "--format", "json", "--run",
+                    copy % 1, copy % 200e6, ok=None)
+    assert done.returncode == 1
+    assert "The largest part is in the kernel" in json.loads(done.out)["conclusion"]
+
+
+def test_one_file_is_only_one_run(perf, program):
+    path = run(program, 100).write(perf.home / "one.data")
+    done = perf.run("c2c", "diff", "--before", path, "--before", path, "--after", path, ok=False)
+    assert "given twice" in done.err

@@ -13,12 +13,12 @@ class Terminal:
         return subprocess.run(["tmux", "-S", "tmux.sock", "-f", "/dev/null", *args], text=True,
                               cwd=self.perf.home, env=self.perf.env, capture_output=True).stdout
 
-    def start(self, recording, options=""):
+    def start(self, recording, options="", screen="Shared Data Cache Line Table", width=240):
         if recording:
             recording.write(self.perf.home / "perf.data")
-        self.tmux("new-session", "-d", "-x", "240", "-y", "40",
+        self.tmux("new-session", "-d", "-x", str(width), "-y", "40",
                   f"{self.perf.program} c2c report {options}; echo status $?; sleep 60")
-        return self.expect("Shared Data Cache Line Table.*\n(.*\n)+.*help")
+        return self.expect(screen + ".*\n(.*\n)+.*(help|quit)")
 
     def expect(self, pattern):
         deadline = time.monotonic() + 30

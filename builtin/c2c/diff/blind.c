@@ -45,7 +45,7 @@ struct side {
 static bool weigh_cut(const struct side *side __maybe_unused, const struct mem_gap *gap,
 		      struct paragraph *p)
 {
-	paragraph__addf(p, "It %s.",
+	paragraph__addf(p, "It %s. Record it again.",
 			gap->code == MEM_GAP_TRUNCATED ? "is cut short" : "has no samples");
 	return true;
 }
@@ -85,7 +85,7 @@ static bool check_accesses(const struct side *side, struct paragraph *p)
 		return false;
 
 	if (!side->rec->has_addr || !side->rec->has_data_src)
-		paragraph__addf(p, "No sample has a data %s.",
+		paragraph__addf(p, "No sample has a data %s. Record with 'perf c2c record'.",
 				side->rec->has_addr ? "source" : "address");
 	else if (!side->totals->load && needs_loads)
 		paragraph__addf(p, "It has no loads. Record both loads and stores.");
@@ -166,6 +166,7 @@ static bool check_unit(const struct side *side, struct paragraph *p)
 		return false;
 
 	paragraph__addf(p, "Its periods count %s, and the other's %s.", own, other);
+	paragraph__addf(p, " Record both on the same kind of CPU, with the same command.");
 	return true;
 }
 

@@ -19,6 +19,7 @@
 #include "util/mem/period.h"
 #include "util/mem/timer.h"
 #include "util/paragraph.h"
+#include "util/session.h"
 #include "util/sort.h"
 
 #define DEFAULT_TOP	50
@@ -81,6 +82,7 @@ static int read_pair(struct c2c_diff_report *dr, const struct job *job, size_t p
 
 	*request = job->request;
 	view.only_addresses = true;
+	view.with_callers = true;
 	if (!is_page) {
 		request->top = C2C_JUDGED_LINES;
 		request->show_all = false;
@@ -286,6 +288,48 @@ static int parse_repeat(const struct option *opt, const char *arg, int unset)
 	return -1;
 }
 
+static bool is_warned_of(const struct c2c_diff_report *dr, const struct mem_gap *gap)
+{
+	for (int i = 0; i < dr->nr_warnings; i++) {
+		if (strstr(dr->warnings[i], gap->words.text.buf))
+			return true;
+	}
+	return false;
+}
+
+static bool has_same_gap(const struct c2c_report *report, const struct mem_gap *gap)
+{
+	const struct mem_gap *other;
+
+	id_pool__for_each(&report->session.rec.gaps.all, other) {
+		if (!strcmp(other->words.text.buf, gap->words.text.buf))
+			return true;
+	}
+	return false;
+}
+
+/* Each gap is told once, with the recordings that have it. */
+static void tell_gaps(const struct c2c_diff_report *dr, int side, struct paragraph *p)
+{
+	const struct c2c_report *report = dr->reports[side], *other = dr->reports[!side];
+	const struct mem_gap *gap;
+
+	id_pool__for_each(&report->session.rec.gaps.all, gap) {
+		bool is_in_both = has_same_gap(other, gap);
+
+		if ((gap->kind->told != MEM_TOLD_AT_END && gap->code != MEM_GAP_FILES) ||
+		    is_warned_of(dr, gap) || (is_in_both && side == C2C_AFTER))
+			continue;
+
+		if (is_in_both)
+			paragraph__addf(p, "%s and %s:", report->path, other->path);
+		else if (!strstr(gap->words.text.buf, report->path))
+			paragraph__addf(p, "%s:", report->path);
+		mem_gap__describe(gap, p);
+		mem_gap__end(gap, p);
+	}
+}
+
 /* A check must not pass because a recording could show nothing. */
 static int conclude_both(struct c2c_diff_report *dr, bool check)
 {
@@ -296,12 +340,14 @@ static int conclude_both(struct c2c_diff_report *dr, bool check)
 		paragraph__addf(&p, "Warning: %s", dr->warnings[i]);
 		paragraph__print(&p, 0, 2);
 	}
-	paragraph__exit(&p);
-
+	for (int side = 0; side < C2C_NR_SIDES; side++)
+		c2c_session__find_name_gaps(&dr->reports[side]->session, &dr->reports[side]->model);
 	for (int side = 0; side < C2C_NR_SIDES; side++) {
-		if (mem_recording__conclude(&dr->reports[side]->session.rec))
+		tell_gaps(dr, side, &p);
+		if (dr->reports[side]->session.rec.session->header.truncated)
 			err = -1;
 	}
+	paragraph__exit(&p);
 	return check && dr->diff.outcome == C2C_CANNOT_TELL ? -1 : err;
 }
 

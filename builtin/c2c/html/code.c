@@ -144,7 +144,9 @@ static void describe_data(struct paragraph *p, const struct code_table *table,
 	fold = table->folds ? &table->folds[row->data] : NULL;
 	item = fold ? &line->contest.items[row->data] : NULL;
 	if (fold && fold->nr > MAX_UNFOLDED && item->name) {
-		const struct c2c_choice choice = { &line->contest, NULL, 1U << item->kind, -1 };
+		const struct c2c_choice choice = {
+			&line->contest, NULL, 1U << item->kind, .part = -1,
+		};
 
 		c2c_item__describe_range(item, &choice, p);
 	} else if (fold && fold->nr > MAX_UNFOLDED) {

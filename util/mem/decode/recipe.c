@@ -256,7 +256,7 @@ static int way__init(struct mem_way *way, const struct mem_text *text, const str
 		regs_written |= step->regs_written;
 	}
 
-	/* One that repeats has run to its end, for a count that is gone. */
+	/* A rep instruction has finished, and no register still says how often it ran. */
 	if (way->cause == MEM_ATTRIBUTED &&
 	    (insn->count_reg != MEM_REG_NONE || !express_operand(&before, &state, &way->operand)))
 		way->cause = MEM_CAUSE_OVERWRITTEN;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "mem/quality/gaps.h"
+#include "string2.h"
 
 #define WARNING		MEM_GAP_WARNING
 #define NOTE		MEM_GAP_NOTE
@@ -98,6 +99,15 @@ void mem_gap__describe(const struct mem_gap *gap, struct paragraph *p)
 	paragraph__append(p, &gap->step);
 }
 
+void mem_gap__end(const struct mem_gap *gap, struct paragraph *p)
+{
+	if (p->text.len && (gap->kind->flags & ONE_LINE) && !p->width)
+		fprintf(p->fp, "%s\n", strreplace_cntrl(p->text.buf));
+	else
+		paragraph__print(p, 0, 2);
+	p->text.len = 0;
+}
+
 void mem_gaps__print(const struct mem_gaps *gaps, enum mem_told told, struct paragraph *p)
 {
 	const struct mem_gap *gap;
@@ -107,11 +117,7 @@ void mem_gaps__print(const struct mem_gaps *gaps, enum mem_told told, struct par
 			continue;
 
 		mem_gap__describe(gap, p);
-		if (p->text.len && (gap->kind->flags & ONE_LINE) && !p->width)
-			fprintf(p->fp, "%s\n", p->text.buf);
-		else
-			paragraph__print(p, 0, 2);
-		p->text.len = 0;
+		mem_gap__end(gap, p);
 	}
 }
 

@@ -125,6 +125,8 @@ int mem_gaps__error(const struct mem_gaps *gaps);
 const struct mem_gap *mem_gaps__find(const struct mem_gaps *gaps, enum mem_gap_code code);
 /* Adds the words and the step. */
 void mem_gap__describe(const struct mem_gap *gap, struct paragraph *p);
+/* Prints what @p has, in the way of @gap's kind. */
+void mem_gap__end(const struct mem_gap *gap, struct paragraph *p);
 /* Prints those that are told at @told: the first through @p, and the second on stderr. */
 void mem_gaps__print(const struct mem_gaps *gaps, enum mem_told told, struct paragraph *p);
 void mem_gaps__tell(const struct mem_gaps *gaps, enum mem_told told);
