@@ -120,7 +120,7 @@ static void print_list(struct window *w, struct c2c_session *session, struct c2c
 	const struct c2c_finding *finding;
 
 	id_pool__for_each(&session->findings.all, finding) {
-		paragraph__addf(&w->p, "#%-2zu %5.1f%%  %-17s %s", w->nr_choices++, finding->percent,
+		paragraph__addf(&w->p, "#%-2zu %5.1f%%  %-22s  %s", w->nr_choices++, finding->percent,
 				finding->title, finding->name);
 		if (finding->srcline)
 			paragraph__addf(&w->p, "  at %s", finding->srcline);

@@ -69,9 +69,9 @@ def test_an_empty_list_says_why_at_once(terminal, program):
 
 def test_hardware_opens_on_the_table_and_shows_the_key(terminal, counters):
     assert "f - findings" in terminal.start(counting(counters))
-    terminal.press("f", r"#0 .*false sharing +slots(.*\n)+#1 .*true sharing +finished")
+    terminal.press("f", r"#0 .*false sharing +slots(.*\n)+#1 .*across nodes +table")
     terminal.tmux("send-keys", "Down")
-    terminal.press("Enter", "#1 finished: true sharing")
+    terminal.press("Enter", "#1 table: read-only across nodes")
     terminal.press("q", "q - back")
     terminal.press("q", "Cache Line Table")
 
