@@ -82,7 +82,8 @@ void paragraph__shorten_names(struct paragraph *p)
 		return;
 
 	while (*from) {
-		bool has_more, opens = *from == '<' && to > text && (isalnum(to[-1]) || to[-1] == '_');
+		bool has_more,
+			opens = *from == '<' && to > text && (isalnum(to[-1]) || to[-1] == '_');
 		bool is_operator = to - text >= 8 && !strncmp(to - 8, "operator", 8);
 		char *end = opens && !is_operator ? closing_bracket(from, &has_more) : NULL;
 		size_t head;

@@ -78,7 +78,8 @@ static int window__run(struct window *w, const char *title, const char *help, co
 
 	while (key <= 0 || key > 127 || !strchr(keys, key)) {
 		key = ui_browser__run(&w->b, 0);
-		if (key == K_ESC || key == CTRL('c') || key < 0 || (key == K_LEFT && !w->nr_choices))
+		if (key == K_ESC || key == CTRL('c') || key < 0 ||
+		    (key == K_LEFT && !w->nr_choices))
 			key = 'q';
 	}
 	ui_browser__hide(&w->b);
@@ -120,7 +121,8 @@ static void print_list(struct window *w, struct c2c_session *session, struct c2c
 	const struct c2c_finding *finding;
 
 	id_pool__for_each(&session->findings.all, finding) {
-		paragraph__addf(&w->p, "#%-2zu %5.1f%%  %-22s  %s", w->nr_choices++, finding->percent,
+		paragraph__addf(&w->p, "#%-2zu %5.1f%%  %-22s  %s", w->nr_choices++,
+				finding->percent,
 				finding->title, finding->name);
 		if (finding->srcline)
 			paragraph__addf(&w->p, "  at %s", finding->srcline);

@@ -36,7 +36,9 @@ void c2c_explain__layout(struct paragraph *p, const struct c2c_layout *layout);
 
 /* Shows the finding and its layout in a window of the TUI. */
 void c2c_explain__browse(struct c2c_model *model, const struct c2c_group *line);
-/* Lists the findings in the TUI. Returns whether the user goes on to the table, and has not quit. */
+/*
+ * Lists the findings in the TUI. Returns whether the user goes on to the table, and has not quit.
+ */
 bool c2c_explain__browse_findings(struct c2c_model *model, bool is_first_screen);
 
 #define C2C_INDENT 4

@@ -299,7 +299,8 @@ void c2c_session__advise(struct c2c_session *session, const struct c2c_model *mo
 
 	mem_gaps__print(gaps, MEM_TOLD_WITH_LIST, p);
 	if (!after_headline || !session->display->needs_shared ||
-	    (c2c_session__unjudged(session) < MIN_UNJUDGED && !mem_gaps__find(gaps, MEM_GAP_MISSES)))
+	    (c2c_session__unjudged(session) < MIN_UNJUDGED &&
+	     !mem_gaps__find(gaps, MEM_GAP_MISSES)))
 		c2c_session__describe_empty(session, model, p);
 	paragraph__print(p, 0, 2);
 

@@ -50,7 +50,7 @@ def test_names_verdict_annotation_and_functions(terminal, counters):
 def test_timer(terminal, perf):
     path = perf.timer(races.build("atomic-counters", perf.home, False), 300)
     assert "Hitm" not in terminal.start(None, f"-i {path} -d time")
-    terminal.press("d", r"workers: .*\n.*CPU time(.*\n)+.*workers\[1\].requests .* serve ")
+    terminal.press("d", r"workers: .*\n.*\n.*CPU time(.*\n)+.*workers\[1\].requests .* serve ")
     terminal.press("a", r"serve +/\S*counters(.*\n)+ +\d+\.\d\d .*lock")
     terminal.press("q", "workers: ")
     terminal.press("q", "Cache Line Table")

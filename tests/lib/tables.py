@@ -18,7 +18,7 @@ def tables(text):
 def lines(text):
     """The rows of the line table, as lists of words."""
     table = tables(text).split("Pareto")[0]
-    return [row.split() for row in table.splitlines() if re.match(r" +\d+ +0x", row)]
+    return [row.split() for row in table.splitlines() if re.match(r" +\d+ +(.* )?0x", row)]
 
 
 def pareto(text):

@@ -144,7 +144,7 @@ def test_samples_that_no_code_explains(perf, program):
         rec.sample(0, 0, ip, mode=mode)
     done = perf.c2c(rec, "--format", "json")
     assert causes(json.loads(done.out)) == dict(generated_code=1, no_binary=1, kernel=1)
-    assert "75.0% of the 4 timer samples" in done.err and "/nonexistent/lib.so" in done.err
+    assert "/nonexistent/lib.so" in done.err and "--symfs DIR,flat" in " ".join(done.err.split())
     assert perf.run("c2c", "diff", "--check", rec, rec, ok=False).returncode == 2
 
 
@@ -215,8 +215,9 @@ def test_units(perf, mixed):
     assert re.search(r"75.00% +7.5 +10 +20 +\[heap\]", perf.c2c(mixed, "--group-by", "map").out)
 
     out = perf.c2c(mixed).out
-    assert tables.lines(out) == [["0", hex(HEAP), "75.00%", "7.5", "7.5", "30", "10", "20", "20",
-                                  "false", "sharing", "[heap]"]]
+    row = ["0", "[heap]", "false", "sharing", "75.00%", "7.5", "7.5", hex(HEAP)]
+    assert tables.lines(out) == [row]
+    assert tables.lines(perf.c2c(mixed, "-c", "iaddr").out) == [row + ["30", "10", "20", "20"]]
     assert tables.statistics(out)["Unattributed share"] == 25
 
 
@@ -225,7 +226,7 @@ def test_units(perf, mixed):
     "-d time --group-by page", "--format csv"])
 def test_nothing_that_only_hardware_can_tell(perf, mixed, options):
     done = perf.c2c(mixed, *options.split())
-    assert "25.0% of the 40 timer samples are unattributed: 25.0% address register" in done.err
+    assert "unattributed" not in done.err
     if "csv" in options:
         assert ",30,10,20" + "," * 14 in done.out
     else:

@@ -27,7 +27,9 @@ static int name_entry(struct perf_hpp_fmt *fmt, struct perf_hpp *hpp, struct his
 	int width = fmt->width(fmt, hpp, he->hists), len = strlen(name);
 	int head = (width - 2) / 2, tail = len - (width - 2 - head);
 
-	/* A long name begins with the type or the variable, and ends with the field or the offset. */
+	/*
+	 * A long name begins with the type or the variable, and ends with the field or the offset.
+	 */
 	if (len > width)
 		len = scnprintf(hpp->buf, hpp->size, "%.*s..%s", head, name, name + tail);
 	else
