@@ -59,63 +59,82 @@ static size_t line_length(const char *text, size_t room)
 	return len;
 }
 
-/* The bracket that closes the one at @open, or NULL. *@has_more says if a comma is between. */
-static char *closing_bracket(char *open, bool *has_more)
+/* The bracket that closes the one at @open, or NULL. *@last gets where its last argument begins. */
+static const char *closing_bracket(const char *open, const char **last)
 {
 	int depth = 0;
 
-	*has_more = false;
-	for (char *at = open; *at; at++) {
+	*last = open + 1;
+	for (const char *at = open; *at; at++) {
 		depth += (*at == '<') - (*at == '>' && at[-1] != '-');
-		*has_more |= depth == 1 && *at == ',';
+		if (depth == 1 && *at == ',')
+			*last = skip_spaces(at + 1);
 		if (!depth)
 			return at;
 	}
 	return NULL;
 }
 
-void paragraph__shorten_names(struct paragraph *p)
+/* Whether @text has another list that begins with the @head bytes at @open, and then differs. */
+static bool has_rival(const char *text, const char *name, const char *open, const char *end,
+		      size_t head)
 {
-	char *text = p->text.buf, *to = text, *from = text;
+	size_t len = open - name + head;
 
-	if (!p->text.len || verbose > 0)
+	for (; (text = memmem(text, strlen(text), name, len)); text += len) {
+		if (strncmp(text, name, end + 1 - name))
+			return true;
+	}
+	return false;
+}
+
+/* Adds the list at @open in short, and returns its closing bracket. Or else it returns NULL. */
+static const char *add_short_list(struct paragraph *p, const char *text, const char *open)
+{
+	size_t head = 1 + strcspn(open + 1, "<,>");
+	const char *name = open, *last, *end;
+
+	while (name > text && (isalnum(name[-1]) || name[-1] == '_'))
+		name--;
+	end = name < open && !strstarts(name, "operator") ? closing_bracket(open, &last) : NULL;
+	if (!end || end - open <= MAX_ARGUMENTS || has_rival(text, name, open, end, head))
+		return NULL;
+
+	paragraph__addf(p, "%.*s%s", (int)head, open, open[head] == '<' ? "<...>" : "");
+	if (last == open + 1)
+		return end;
+
+	/* A library's defaults come last, but so do the tags that tell a program's types apart. */
+	if (strstarts(last, "std::") || memchr(last, '<', end - last))
+		paragraph__addf(p, ", ...");
+	else
+		paragraph__addf(p, "%s, %.*s", memchr(open, ',', last - open - 2) ? ", ..." : "",
+				(int)(end - last), last);
+	return end;
+}
+
+static void shorten_names(struct paragraph *p)
+{
+	char *text;
+
+	if (!p->text.len || verbose > 0 || !strchr(p->text.buf, '<'))
 		return;
 
-	while (*from) {
-		bool has_more,
-			opens = *from == '<' && to > text && (isalnum(to[-1]) || to[-1] == '_');
-		bool is_operator = to - text >= 8 && !strncmp(to - 8, "operator", 8);
-		char *end = opens && !is_operator ? closing_bracket(from, &has_more) : NULL;
-		size_t head;
-		bool is_nested;
+	text = strbuf_detach(&p->text, NULL);
+	for (const char *at = text; *at;) {
+		const char *end = *at == '<' ? add_short_list(p, text, at) : NULL;
+		int len = 1 + strcspn(at + 1, "<");
 
-		if (!end || end - from <= MAX_ARGUMENTS) {
-			*to++ = *from++;
-			continue;
-		}
-
-		/* What is added is shorter than the list, so it never reaches the text after it. */
-		head = 1 + strcspn(from + 1, "<,>");
-		is_nested = from[head] == '<';
-		if (from + head + strlen("<...>, ...") > end) {
-			*to++ = *from++;
-			continue;
-		}
-
-		to = (char *)memmove(to, from, head) + head;
-		if (is_nested)
-			to = mempcpy(to, "<...>", 5);
-		if (has_more)
-			to = mempcpy(to, ", ...", 5);
-		from = end;
+		if (!end)
+			paragraph__addf(p, "%.*s", len, at);
+		at = end ?: at + len;
 	}
-	*to = '\0';
-	p->text.len = to - text;
+	free(text);
 }
 
 void paragraph__print(struct paragraph *p, int indent, int hang)
 {
-	paragraph__shorten_names(p);
+	shorten_names(p);
 	paragraph__print_verbatim(p, indent, hang);
 }
 

@@ -27,11 +27,10 @@ struct paragraph {
 void paragraph__addf(struct paragraph *p, const char *fmt, ...) __printf(2, 3);
 /* Adds the sentences of @other, after a space if both have any. */
 void paragraph__append(struct paragraph *p, const struct paragraph *other);
-/* Of each long list of template arguments it leaves the first name, unless perf is verbose. */
-void paragraph__shorten_names(struct paragraph *p);
+
 /* Prints it and starts anew. Lines after the first are indented by @hang more. */
 void paragraph__print_verbatim(struct paragraph *p, int indent, int hang);
-/* The same with short names. */
+/* The same, but unless perf is verbose, long lists of template arguments are cut short. */
 void paragraph__print(struct paragraph *p, int indent, int hang);
 /* Returns 0, or -ENOMEM if some text was lost. */
 int paragraph__exit(struct paragraph *p);

@@ -7,6 +7,7 @@
 
 #include "builtin/c2c/explain.h"
 #include "builtin/c2c/session.h"
+#include "builtin/c2c/text.h"
 #include "ui/browser.h"
 #include "ui/keysyms.h"
 #include "ui/libslang.h"
@@ -14,7 +15,8 @@
 #include "util/string2.h"
 
 /* Text is wrapped to the terminal, but a narrower column than this would be mostly indentation. */
-#define MIN_WIDTH 40
+#define MIN_WIDTH	40
+#define MAX_NAME	256
 
 /**
  * struct window - Rows of text that are printed into @p, and then shown
@@ -119,14 +121,23 @@ void c2c_explain__browse(struct c2c_model *model, const struct c2c_group *line)
 static void print_list(struct window *w, struct c2c_session *session, struct c2c_model *model)
 {
 	const struct c2c_finding *finding;
+	struct mem_gap *gap;
+	int width = 0;
+
+	id_pool__for_each(&session->findings.all, finding)
+		width = max_t(int, width, strlen(finding->title));
+
+	/* The screen has all gaps each time that it is opened. */
+	id_pool__for_each(&session->rec.gaps.all, gap)
+		gap->is_told = false;
 
 	id_pool__for_each(&session->findings.all, finding) {
-		paragraph__addf(&w->p, "#%-2zu %5.1f%%  %-22s  %s", w->nr_choices++,
-				finding->percent,
-				finding->title, finding->name);
+		char name[MAX_NAME];
+		c2c_text__brief_name(name, sizeof(name), finding->name);
+		paragraph__addf(&w->p, "#%-2zu %5.1f%%  %-*s  %s", w->nr_choices++,
+				finding->percent, width, finding->title, name);
 		if (finding->srcline)
 			paragraph__addf(&w->p, "  at %s", finding->srcline);
-		paragraph__shorten_names(&w->p);
 		if (w->p.text.len)
 			fprintf(w->p.fp, "%s\n", strreplace_cntrl(w->p.text.buf));
 		w->p.text.len = 0;

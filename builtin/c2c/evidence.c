@@ -17,8 +17,6 @@
 /* After the first of each, only those with one part in this many of its samples. */
 #define MIN_PART	50
 #define MAX_THREADS	4
-/* More items than this that are alike are shown as one. */
-#define MAX_UNFOLDED	4
 /* Of an item's accesses, so many of the busiest get their source line looked up. */
 #define MAX_LOOKED_UP	32
 
@@ -149,7 +147,7 @@ static void print_row(struct paragraph *p, struct c2c_model *model, const struct
 	paragraph__addf(p, " in %s", row->source->title);
 
 	if (!stats->nr_entries) {
-		paragraph__addf(p, ": seen %" PRIu64 " time%s, as a touch", stats->touches,
+		paragraph__addf(p, ": seen %" PRIu64 " time%s, by following the code", stats->touches,
 				plural(stats->touches));
 	} else if (mem_recording__is_timer(model->rec)) {
 		paragraph__addf(p, ": %.1f%% of CPU time",
@@ -187,7 +185,7 @@ static void print_rows(struct paragraph *p, struct c2c_model *model, struct rows
 
 	if (rows->hidden)
 		paragraph__addf(p, "and %" PRIu64 " %s from other code", rows->hidden,
-				model->log->by_time ? "more" :
+				model->log->by_time ? "more accesses" :
 				rows->hidden > 1 ? "samples" : "sample");
 	paragraph__print(p, 2 * C2C_INDENT, 2);
 }
@@ -212,12 +210,6 @@ static void print_accesses(struct paragraph *p, struct c2c_model *model,
 			rows.hidden += c2c_stats__seen(stats);
 	}
 	print_rows(p, model, &rows);
-}
-
-static bool are_folded(const struct c2c_item *a, const struct c2c_item *b)
-{
-	return a == b || (a->kind == b->kind && c2c_items__are_alike(a, b) &&
-			  c2c_item__access(a)->data.object == c2c_item__access(b)->data.object);
 }
 
 static void print_name(struct paragraph *p, const struct c2c_line *line,
@@ -274,14 +266,14 @@ void c2c_explain__items(struct paragraph *p, struct c2c_model *model, const stru
 		bool folds;
 
 		c2c_contest__for_each_item(contest, other) {
-			if (are_folded(item, other)) {
+			if (c2c_items__can_fold(item, other)) {
 				first = first ?: other;
 				last = other;
 				nr_alike++;
 			}
 		}
 
-		folds = nr_alike > (line->next ? 1 : MAX_UNFOLDED);
+		folds = nr_alike > (line->next ? 1 : C2C_MAX_UNFOLDED);
 		if (!accesses || (folds && item != first))
 			continue;
 		if (!folds && rank_of(contest, item) >= MAX_ITEMS) {
@@ -292,7 +284,7 @@ void c2c_explain__items(struct paragraph *p, struct c2c_model *model, const stru
 		id_pool__for_each(&group->accesses, access) {
 			const struct c2c_item *own = c2c_contest__item_at(contest, access->item);
 
-			if (own == item || (folds && are_folded(item, own)))
+			if (own == item || (folds && c2c_items__can_fold(item, own)))
 				accesses[nr++] = access;
 		}
 		print_name(p, line, item, folds ? last : item);

@@ -152,16 +152,19 @@ void c2c_explain__headline(struct paragraph *p, const struct c2c_session *sessio
 	const struct c2c_findings *findings = &session->findings;
 	const struct mem_log *log = &session->log;
 
-	paragraph__addf(p, "%zu finding%s with %.1f%% of the ", findings->all.nr,
-			plural(findings->all.nr), c2c_findings__percent(findings));
+	if (findings->all.nr)
+		paragraph__addf(p, "%zu finding%s with %.1f%% of the ", findings->all.nr,
+				plural(findings->all.nr), c2c_findings__percent(findings));
+	else
+		paragraph__addf(p, "0 findings in the ");
 	if (log->by_time)
 		paragraph__addf(p, "%.1f ms of ", (double)log->totals.time / NSEC_PER_MSEC);
 	if (log->totals.time || log->by_time)
 		paragraph__addf(p, "%s in ", c2c_text__whole(log));
 	paragraph__addf(p, "%" PRIu64 " sample%s.", log->totals.nr_entries,
 			plural(log->totals.nr_entries));
-	c2c_session__describe_unjudged(session, p);
-	c2c_session__describe_unjudged_misses(session, p);
+	c2c_session__describe_unjudged(session, /*once=*/true, p);
+	c2c_session__describe_unjudged_misses(session, /*once=*/true, p);
 	if (shown < findings->all.nr)
 		paragraph__addf(p, " These are the top %zu.", shown);
 	paragraph__print(p, 0, 0);

@@ -167,10 +167,20 @@ double c2c_session__unjudged(const struct c2c_session *session)
 	return absent + (100 - absent) * min(no_address, 100.) / 100;
 }
 
-void c2c_session__describe_unjudged(const struct c2c_session *session, struct paragraph *p)
+static void add_gap(const struct c2c_session *session, struct mem_gap *gap, bool once,
+		    struct paragraph *p)
+{
+	if (once)
+		mem_gap__tell(gap, &session->rec.gaps, p);
+	else
+		mem_gap__describe(gap, p);
+}
+
+void c2c_session__describe_unjudged(const struct c2c_session *session, bool once,
+				    struct paragraph *p)
 {
 	double percent = c2c_session__unjudged(session);
-	const struct mem_gap *gap, *largest = NULL;
+	struct mem_gap *gap, *largest = NULL;
 	bool is_open_ended = false;
 
 	id_pool__for_each(&session->rec.gaps.all, gap) {
@@ -182,7 +192,6 @@ void c2c_session__describe_unjudged(const struct c2c_session *session, struct pa
 			largest = gap;
 	}
 
-	
 	if (percent < MIN_UNJUDGED && !is_open_ended)
 		return;
 
@@ -196,22 +205,23 @@ void c2c_session__describe_unjudged(const struct c2c_session *session, struct pa
 	else
 		paragraph__addf(p, "%s%.0f%% of the recording.",
 				is_open_ended && percent < 100 ? "at least " : "", percent);
-	if (largest->code == MEM_GAP_UNDECIDED || largest->code == MEM_GAP_UNSEEN)
-		mem_gap__describe(largest, p);
+	if (once || largest->code == MEM_GAP_UNDECIDED || largest->code == MEM_GAP_UNSEEN)
+		add_gap(session, largest, once, p);
 	else
 		paragraph__append(p, largest->step.text.len ? &largest->step : &largest->words);
 }
 
-void c2c_session__describe_unjudged_misses(const struct c2c_session *session, struct paragraph *p)
+void c2c_session__describe_unjudged_misses(const struct c2c_session *session, bool once,
+					   struct paragraph *p)
 {
-	const struct mem_gap *gap = mem_gaps__find(&session->rec.gaps, MEM_GAP_MISSES);
+	struct mem_gap *gap = mem_gaps__find(&session->rec.gaps, MEM_GAP_MISSES);
 
 	if (!gap)
 		return;
 
 	paragraph__addf(p, "%sMisses could not be judged in %.0f%% of the recording.",
 			p->text.len ? " " : "", gap->percent);
-	mem_gap__describe(gap, p);
+	add_gap(session, gap, once, p);
 }
 
 static bool has_address(const struct c2c_session *session)
@@ -249,10 +259,10 @@ static void describe_other_modes(const struct c2c_session *session, struct parag
 }
 
 void c2c_session__describe_empty(const struct c2c_session *session, const struct c2c_model *model,
-				 struct paragraph *p)
+				 bool once, struct paragraph *p)
 {
 	const struct mem_gaps *gaps = &session->rec.gaps;
-	const struct mem_gap *unseen = mem_gaps__find(gaps, MEM_GAP_UNSEEN);
+	struct mem_gap *unseen = mem_gaps__find(gaps, MEM_GAP_UNSEEN);
 	const struct c2c_display *display = session->display;
 	bool is_timer = mem_recording__is_timer(&session->rec);
 	struct paragraph unjudged = { .err = 0 };
@@ -260,12 +270,12 @@ void c2c_session__describe_empty(const struct c2c_session *session, const struct
 	if (model->ranking.nr || session->findings.all.nr || is_explained(gaps))
 		return;
 	if (unseen && display->needs_shared)
-		return mem_gap__describe(unseen, p);
+		return add_gap(session, unseen, once, p);
 	if (mem_gaps__find(gaps, MEM_GAP_ATOMICS))
 		return;
 
 	if (session->rec.nr_samples && (display->needs_shared || display->needs_snoop))
-		c2c_session__describe_unjudged(session, &unjudged);
+		c2c_session__describe_unjudged(session, once, &unjudged);
 
 	if (mem_gaps__find(gaps, MEM_GAP_MISSED_TIME))
 		paragraph__addf(p, "Nothing to list, but too little was sampled to %s.",
@@ -279,16 +289,18 @@ void c2c_session__describe_empty(const struct c2c_session *session, const struct
 	else if (unjudged.text.len)
 		paragraph__addf(p, "Nothing to list in what could be seen.");
 	else
-		paragraph__addf(p, "Nothing to list: in %" PRIu64 " samples, no line is %s%s. %s",
+		paragraph__addf(p, "Nothing to list: in %" PRIu64 " sample%s, no line is %s%s. %s",
 				session->log.totals.nr_entries,
+				session->log.totals.nr_entries == 1 ? "" : "s",
 				"seen to be written while two CPUs use it",
 				session->findings.is_known &&
 				!mem_gaps__find(gaps, MEM_GAP_MISSES) ?
-				", and no loop to miss the cache" : "",
-				"Try -d time --group-by object.");
+				", and no loop is seen to miss the cache" : "",
+				session->findings.is_known ? "Try -d time --group-by object." :
+				"Try --explain, which also finds loops that miss the cache.");
 
 	paragraph__append(p, &unjudged);
-	c2c_session__describe_unjudged_misses(session, p);
+	c2c_session__describe_unjudged_misses(session, once, p);
 	paragraph__exit(&unjudged);
 }
 
@@ -296,12 +308,12 @@ void c2c_session__advise(struct c2c_session *session, const struct c2c_model *mo
 			 bool after_headline, struct paragraph *p)
 {
 	const struct mem_gaps *gaps = &session->rec.gaps;
+	bool is_in_doubt = c2c_session__unjudged(session) >= MIN_UNJUDGED ||
+			   mem_gaps__find(gaps, MEM_GAP_MISSES);
 
 	mem_gaps__print(gaps, MEM_TOLD_WITH_LIST, p);
-	if (!after_headline || !session->display->needs_shared ||
-	    (c2c_session__unjudged(session) < MIN_UNJUDGED &&
-	     !mem_gaps__find(gaps, MEM_GAP_MISSES)))
-		c2c_session__describe_empty(session, model, p);
+	if (!after_headline || !session->display->needs_shared || !is_in_doubt)
+		c2c_session__describe_empty(session, model, /*once=*/true, p);
 	paragraph__print(p, 0, 2);
 
 	c2c_session__find_name_gaps(session, model);

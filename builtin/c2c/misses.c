@@ -52,7 +52,8 @@ static void print_loops(struct paragraph *p, const struct c2c_miss *first,
 
 		if (nr == 1)
 			fputc('\n', p->fp ?: stdout);
-		paragraph__addf(p, "%5.1f%% in %s", c2c_cost__percent(cost, log), miss->source->title);
+		paragraph__addf(p, "%5.1f%% in %s", c2c_cost__percent(cost, log),
+				miss->source->title);
 		paragraph__print(p, C2C_INDENT, 10);
 	}
 	if (nr > MAX_LOOPS)
@@ -65,7 +66,8 @@ static void print_members(struct paragraph *p, const struct c2c_element *element
 	const struct data_type *type = element->type;
 
 	fputc('\n', p->fp ?: stdout);
-	paragraph__addf(p, "Layout of %s, %" PRIu64 " bytes:", type->name ?: "an element", type->size);
+	paragraph__addf(p, "Layout of %s, %" PRIu64 " bytes:", type->name ?: "an element",
+			type->size);
 	paragraph__print(p, C2C_INDENT, 2);
 	paragraph__addf(p, "offset  size  line");
 	paragraph__print(p, 2 * C2C_INDENT, 0);

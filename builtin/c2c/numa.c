@@ -63,7 +63,8 @@ static void print_placement(struct paragraph *p, struct c2c_report *report, size
 {
 	const struct c2c_group *group = &report->model.groups[index];
 	bool has_words = mem_topology__may_be_numa(&report->session.rec.topology) ||
-			 group->placement->verdict != C2C_NUMA_TIMER || group->placement->touch.site;
+			 group->placement->verdict != C2C_NUMA_TIMER ||
+			 group->placement->touch.site;
 	struct c2c_finding finding;
 
 	if (c2c_placement__finding(&finding, &report->model, group))

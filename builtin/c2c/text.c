@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <linux/string.h>
 #include <linux/time64.h>
 
 #include "builtin/c2c/display.h"
@@ -159,4 +161,22 @@ int c2c_report__print_groups(struct c2c_report *report)
 	for (size_t i = 0; i < report->model.ranking.nr; i++)
 		print_group(&p, report, i);
 	return paragraph__exit(&p);
+}
+
+void c2c_text__brief_name(char *buf, size_t size, const char *name)
+{
+	size_t len = 0;
+	int depth = 0;
+
+	for (const char *at = name; *at && len + 1 < size; at++) {
+		if (strstarts(at, ":0x") && at - name >= 5 && strstarts(at - 5, "[anon"))
+			at += strcspn(at, "]") - 1;
+		else if (*at == '<' && at > name && strchr(at, '>') && !depth++)
+			len += scnprintf(buf + len, size - len, "<>");
+		else if (*at == '>' && depth)
+			depth--;
+		else if (!depth)
+			buf[len++] = *at;
+	}
+	buf[len] = '\0';
 }

@@ -28,5 +28,7 @@ static inline const char *plural(u64 n)
 {
 	return n == 1 ? "" : "s";
 }
+/* For a cell or a row: @name without template arguments or the addresses of an anonymous range. */
+void c2c_text__brief_name(char *buf, size_t size, const char *name);
 
 #endif /* __PERF_BUILTIN_C2C_TEXT_H */

@@ -8,6 +8,8 @@
 #include "util/dso.h"
 #include "util/symbol.h"
 
+#define SEPARATORS " \t\n=;'\""
+
 static const char **args;
 static int nr_args;
 
@@ -18,20 +20,31 @@ static bool is_build_of(const struct dso *dso, const char *path)
 	return filename__read_build_id(path, &bid) >= 0 && dso__build_id_equal(dso, &bid);
 }
 
-static char *locate(struct dso *dso)
+static char *find_below(const struct dso *dso, const char *root, int len)
 {
-	const char *name = dso__long_name(dso);
 	char path[PATH_MAX];
 
-	if (*name != '/' || is_build_of(dso, name))
+	scnprintf(path, sizeof(path), "%.*s%s", len, root, dso__long_name(dso));
+	return is_build_of(dso, path) ? strdup(path) : NULL;
+}
+
+static char *locate(struct dso *dso)
+{
+	if (*dso__long_name(dso) != '/' || is_build_of(dso, dso__long_name(dso)))
 		return NULL;
 
+	/* An argument may be the directory, an option with it, or a command for a shell. */
 	for (int i = 0; i < nr_args; i++) {
-		const char *value = *args[i] == '-' ? strchr(args[i], '=') : NULL;
+		char *path = find_below(dso, args[i], strlen(args[i]));
 
-		scnprintf(path, sizeof(path), "%s%s", value ? value + 1 : args[i], name);
-		if (is_build_of(dso, path))
-			return strdup(path);
+		for (const char *word = args[i]; !path && *word; word += strspn(word, SEPARATORS)) {
+			size_t len = strcspn(word, SEPARATORS);
+
+			path = find_below(dso, word, len);
+			word += len;
+		}
+		if (path)
+			return path;
 	}
 	return NULL;
 }

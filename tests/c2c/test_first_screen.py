@@ -2,6 +2,7 @@
 """What a new user sees first: the TUI's findings, the timer's tables, stderr and the help."""
 import os
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -103,10 +104,48 @@ def test_what_could_not_be_judged_is_said_once(perf, program):
     assert " ".join((done.out + done.err).split()).count("could not be judged") == 1
 
 
+@pytest.mark.parametrize("command", ["report --explain -i a", "report --stdio -i a", "diff a b"])
+def test_the_step_for_a_missing_binary_is_said_once_for_each_file(perf, command):
+    (perf.home / "p.c").write_text(SOURCE)
+    program = Program.compile(perf.home / "p.c", perf.home / "p")
+    for name in "ab":
+        by_timer(program).write(perf.home / name)
+    os.remove(program.path)
+    done = perf.run("c2c", *command.split())
+    said = " ".join((done.out + done.err).split())
+    assert said.count("--symfs DIR,flat") == said.count("Cannot decode") == 1 + ("diff" in command)
+
+
+def test_names_that_differ_only_in_the_middle_stay_whole(perf):
+    (perf.home / "p.cc").write_text(f"""
+        template <class...> struct Key;
+        template <class...> struct Table {{ static int find() {{ return 0; }} }};
+        int main() {{ return Table<int, char, {ARGUMENTS}>::find() +
+                             Table<int, long, {ARGUMENTS}>::find(); }}""")
+    program = Program.compile(perf.home / "p.cc", perf.home / "p", "-O0", compiler="g++")
+    rec = on_heap()
+    base = program.load(rec, 100)
+    for name, at in program.symbols.items():
+        if "find" in name:
+            rec.sample(HEAP, L1, base + at)
+    out = " ".join(perf.c2c(rec, "-d", "all", "--group-by", "map").out.split())
+    assert "Table<int, char, " in out and "Table<int, long, " in out
+
+
+def test_the_table_names_the_user_s_line_and_not_an_inlined_one(perf):
+    (perf.home / "mine.cc").write_text("""#include <atomic>
+        std::atomic<long> count;
+        int main() { for (long i = 0; i < 3e7; i++) count++; }""")
+    program = Program.compile(perf.home / "mine.cc", perf.home / "p", "-O2", compiler="g++")
+    out = perf.c2c(perf.timer(program.path), "-d", "time").out
+    assert re.search(r"0x\w+ +count\S* +mine.cc:3", out)
+
+
 def test_an_item_without_a_name_is_described_once(perf, program):
     finding = perf.report(by_timer(program, ("at_store", "at_load"), None))["findings"][0]
     assert re.search(r"what load\S* reads at 0x8 \(item A\)", finding["cause"])
     assert finding["remedies"][0]["text"].startswith("Move item A away")
+    assert "item B" not in finding["cause"]
 
 
 def test_long_template_arguments_are_cut_in_text_only(perf):
@@ -119,7 +158,7 @@ def test_long_template_arguments_are_cut_in_text_only(perf):
     code, = (at for name, at in program.symbols.items() if "find" in name)
     rec.sample(HEAP, L1, program.load(rec, 100) + code)
     args = "-d", "all", "--group-by", "function"
-    assert "Table<Key<...>, ...>::find()" in perf.c2c(rec, *args).out
+    assert "Table<Key<...>, ..., unsigned long>::find()" in perf.c2c(rec, *args).out
     assert perf.report(rec, *args)["groups"][0]["name"] == f"Table<{ARGUMENTS}>::find()"
     assert "..." not in perf.c2c(rec, *args, "-v").out
 
@@ -138,11 +177,16 @@ def test_perf_archive_is_found(perf):
     path = perf.timer("sh", "-c", "for i in $(seq 30000); do :; done")
     perf.run("archive", path)
     assert subprocess.check_output(["tar", "-tf", f"{path}.tar.bz2"]).count(b".build-id/")
+    shutil.rmtree(perf.home / ".debug")
+    perf.run("archive", "--unpack", f"{path}.tar.bz2")
+    assert (perf.home / ".debug/.build-id").is_dir()
 
 
 @pytest.mark.skipif(os.geteuid(), reason="needs root, to become nobody or to change the root")
-def test_a_program_that_is_started_in_a_chroot_has_names(perf):
+@pytest.mark.parametrize("command", [["/usr/sbin/chroot", "jail", "/inmate", "200"],
+                                     ["sh", "-c", "/usr/sbin/chroot 'jail' /inmate 200"]])
+def test_a_program_that_is_started_in_a_chroot_has_names(perf, command):
     (perf.home / "jail").mkdir()
     Program.compile("atomic-counters.c", perf.home / "jail/inmate", "-O2", "-static")
-    path = perf.timer("/usr/sbin/chroot", "jail", "/inmate", "200")
+    path = perf.timer(*command)
     assert perf.report(path, "-d", "time", "--group-by", "object")["groups"][0]["name"] == "workers"

@@ -233,5 +233,27 @@ def test_time_in_the_kernel_counts(perf):
 
 def test_one_file_is_only_one_run(perf, program):
     path = run(program, 100).write(perf.home / "one.data")
-    done = perf.run("c2c", "diff", "--before", path, "--before", path, "--after", path, ok=False)
+    done = perf.run("c2c", "diff", "--before", path, "--before", "./one.data", "--after", path,
+                    ok=False)
     assert "given twice" in done.err
+
+
+@pytest.mark.parametrize("unknown, status", [(0, 0), (20, 2)])
+def test_growth_in_what_could_not_be_judged_gets_less_room(perf, program, unknown, status):
+    """The time grows by 1.35 times. In one case most of that is in code that cannot be decoded."""
+    after = run(program, 0, thinking=135 - unknown)
+    after.mmap(100, 0x9000000, 4096, prot=7)
+    for _ in range(unknown):
+        after.now += PERIOD
+        for thread in 0, 1:
+            after.sample(0, 0, 0x9000010, tid=101 + thread, cpu=thread, period=PERIOD)
+    assert check(perf, [run(program, 0)], [after])[0] == status
+
+
+def test_two_commands_of_one_build_are_no_repeat(perf):
+    path = Program.compile("atomic-counters.c", perf.home / "program", "-O2").path
+    for name, work in ("a", 100), ("c", 900):
+        perf.timer(path, work).rename(perf.home / name)
+    header = perf.run("report", "--header-only", "-i", "c").out
+    assert re.search(rf"# cmdline : .* {path} 900", header)
+    assert "same command" not in perf.diff("a", "c")["conclusion"]

@@ -182,7 +182,7 @@ def test_a_plain_store_is_a_party_but_has_no_cost(perf):
     assert [(access["offset"], access["count"], access["counts"]["samples"],
              access["counts"]["stores"]) for access in line["accesses"]] == \
         [(0, 25000000, 100, 0), (8, 0, 0, 100)]
-    assert "seen 100 times, as a touch" in perf.c2c(rec, "--explain").out
+    assert "seen 100 times, by following the code" in perf.c2c(rec, "--explain").out
     assert line["max_gain_percent"] == 50 and "plain store" in line["bound"]
 
 

@@ -111,8 +111,7 @@ void data_files__add_gaps(const struct data_files *files, struct mem_gaps *gaps)
 	gap = add_list(files, GAP_OTHER_BUILD, "No names from files with another build ID", gaps) ?:
 	      gap;
 	if (gap)
-		paragraph__addf(&gap->step,
-				"Put the recorded builds in a folder, and give --symfs DIR,flat.");
+		paragraph__addf(&gap->step, MEM_SUPPLY_BINARIES);
 
 	gap = add_list(files, GAP_NO_SPLIT_DWARF, "No fields without the split DWARF in", gaps);
 	if (gap)

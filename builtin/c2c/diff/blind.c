@@ -154,7 +154,7 @@ static bool check_overlap(const struct side *side, struct paragraph *p)
 static bool check_unjudged(const struct side *side, struct paragraph *p)
 {
 	if (100 * side->diff->options.unjudged[side->index] >= MAX_UNDECODED)
-		c2c_session__describe_unjudged(side->session, p);
+		c2c_session__describe_unjudged(side->session, /*once=*/false, p);
 	return false;
 }
 
@@ -200,8 +200,7 @@ static bool check_symbols(const struct side *side, struct paragraph *p)
 	    c2c_percent(other->nr_bare, other->nr_counted) < STRAY_BARE) {
 		paragraph__addf(p, "Only this side lacks symbols, so nothing can be matched: %s is",
 				own->bare_file ?: "its program");
-		paragraph__addf(p, " missing, stripped or another build. Supply it with");
-		paragraph__addf(p, " --symfs DIR,flat, or with perf buildid-cache --add FILE.");
+		paragraph__addf(p, " missing, stripped or another build. " MEM_SUPPLY_BINARIES);
 		return true;
 	}
 	return false;
@@ -247,7 +246,7 @@ static int check_side(struct c2c_diff_report *dr, const struct side *side, const
 	int err = 0;
 
 	for (size_t i = 0; !err && !has_no_time && i < ARRAY_SIZE(checks); i++) {
-		const struct mem_gap *gap = mem_gaps__find(&side->rec->gaps, checks[i].code);
+		struct mem_gap *gap = mem_gaps__find(&side->rec->gaps, checks[i].code);
 		struct paragraph p = { .err = 0 };
 		bool is_blind = false;
 
@@ -259,6 +258,8 @@ static int check_side(struct c2c_diff_report *dr, const struct side *side, const
 			dr->diff.sight = checks[i].keeps_time ? C2C_SEES_TIME : C2C_SEES_NOTHING;
 		if (p.text.len && !was_blind)
 			err = c2c_diff_report__warn(dr, is_blind, "%s: %s", path, p.text.buf);
+		if (p.text.len && !was_blind && checks[i].weigh)
+			gap->is_told = true;
 		was_blind |= is_blind;
 		has_no_time = is_blind && !checks[i].keeps_time;
 		err = paragraph__exit(&p) ?: err;

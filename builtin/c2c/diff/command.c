@@ -288,15 +288,6 @@ static int parse_repeat(const struct option *opt, const char *arg, int unset)
 	return -1;
 }
 
-static bool is_warned_of(const struct c2c_diff_report *dr, const struct mem_gap *gap)
-{
-	for (int i = 0; i < dr->nr_warnings; i++) {
-		if (strstr(dr->warnings[i], gap->words.text.buf))
-			return true;
-	}
-	return false;
-}
-
 static bool has_same_gap(const struct c2c_report *report, const struct mem_gap *gap)
 {
 	const struct mem_gap *other;
@@ -312,31 +303,34 @@ static bool has_same_gap(const struct c2c_report *report, const struct mem_gap *
 static void tell_gaps(const struct c2c_diff_report *dr, int side, struct paragraph *p)
 {
 	const struct c2c_report *report = dr->reports[side], *other = dr->reports[!side];
-	const struct mem_gap *gap;
+	struct mem_gap *gap;
 
 	id_pool__for_each(&report->session.rec.gaps.all, gap) {
 		bool is_in_both = has_same_gap(other, gap);
 
 		if ((gap->kind->told != MEM_TOLD_AT_END && gap->code != MEM_GAP_FILES) ||
-		    is_warned_of(dr, gap) || (is_in_both && side == C2C_AFTER))
+		    gap->is_told || (is_in_both && side == C2C_AFTER))
 			continue;
 
 		if (is_in_both)
 			paragraph__addf(p, "%s and %s:", report->path, other->path);
 		else if (!strstr(gap->words.text.buf, report->path))
 			paragraph__addf(p, "%s:", report->path);
-		mem_gap__describe(gap, p);
+		mem_gap__tell(gap, &report->session.rec.gaps, p);
 		mem_gap__end(gap, p);
 	}
 }
 
 /* A check must not pass because a recording could show nothing. */
-static int conclude_both(struct c2c_diff_report *dr, bool check)
+static int conclude_both(struct c2c_diff_report *dr, bool check, bool is_text)
 {
 	struct paragraph p = { .fp = stderr };
 	int err = c2c_view__flush();
 
 	for (int i = 0; i < dr->nr_warnings; i++) {
+		if (is_text && dr->warnings[i] == dr->blindness)
+			continue;
+
 		paragraph__addf(&p, "Warning: %s", dr->warnings[i]);
 		paragraph__print(&p, 0, 2);
 	}
@@ -422,7 +416,7 @@ int perf_c2c__diff(int argc, const char **argv)
 	err = err ?: format->print(&dr) ? -ENOMEM : 0;
 	if (err == -ENOMEM)
 		pr_err("Not enough memory for the diff\n");
-	if (!err && !conclude_both(&dr, check))
+	if (!err && !conclude_both(&dr, check, format == formats))
 		status = check && dr.diff.outcome == C2C_REGRESSED ? EXIT_REGRESSED : 0;
 out:
 	diff_report__exit(&dr);

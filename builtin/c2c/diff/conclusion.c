@@ -116,7 +116,8 @@ static void add_function(struct paragraph *p, const struct c2c_diff_report *dr, 
 	}
 
 	if (unsampled[side] - unsampled[!side] > most)
-		add_part(p, dr, "the kernel", unsampled[C2C_BEFORE], unsampled[C2C_AFTER]);
+		add_part(p, dr, "the kernel or other code that is not sampled",
+			 unsampled[C2C_BEFORE], unsampled[C2C_AFTER]);
 	else if (best && !p->err)
 		add_part(p, dr, c2c_function_name(u64_table__get_ptr(&sites, best)) ?: C2C_UNNAMED,
 			 u64_table__get(&times[C2C_BEFORE], best),

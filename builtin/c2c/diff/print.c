@@ -11,6 +11,7 @@
 #include "builtin/c2c/export.h"
 #include "builtin/c2c/text.h"
 #include "builtin/c2c/view.h"
+#include "util/c2c/advice/sharing.h"
 #include "util/mem/period.h"
 #include "util/paragraph.h"
 
@@ -129,6 +130,9 @@ static void print_group(struct paragraph *p, const struct c2c_diff_report *dr,
 	paragraph__print(p, DETAIL_INDENT, 2);
 	if (group->is_negligible)
 		paragraph__addf(p, "it has changed, but costs under 1%%, and so does not count");
+	else if (group->change == C2C_SAME && !group->ratio.low &&
+		 (after->events > 1.5 * before->events || before->events > 1.5 * after->events))
+		paragraph__addf(p, "two runs of one program can differ by this much");
 	paragraph__print(p, DETAIL_INDENT, 2);
 
 	if (group->miss[C2C_BEFORE] || group->miss[C2C_AFTER])
@@ -136,9 +140,8 @@ static void print_group(struct paragraph *p, const struct c2c_diff_report *dr,
 				group->miss[C2C_BEFORE] ? group->miss[C2C_BEFORE]->title : "none",
 				group->miss[C2C_AFTER] ? group->miss[C2C_AFTER]->title : "none");
 	else if (c2c_diff_report__sharing(dr, group, C2C_BEFORE))
-		paragraph__addf(p, "sharing %s -> %s, ",
-				c2c_diff_report__sharing(dr, group, C2C_BEFORE),
-				c2c_diff_report__sharing(dr, group, C2C_AFTER));
+		paragraph__addf(p, "%s -> %s, ", c2c_sharing__title(group->sharing[C2C_BEFORE]),
+				c2c_sharing__title(group->sharing[C2C_AFTER]));
 	paragraph__addf(p, "samples %" PRIu64 " -> %" PRIu64, before->samples, after->samples);
 	if (is_timer(dr)) {
 		paragraph__addf(p, ", share of CPU time %.1f%% -> %.1f%%",

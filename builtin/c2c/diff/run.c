@@ -18,7 +18,7 @@
 #define DEFAULT_REPEAT 5
 
 static const struct c2c_recordings *temporary;
-static volatile sig_atomic_t recorder;
+static sig_atomic_t recorder;
 
 /* This is called from a signal handler too, so it allocates nothing. */
 static void remove_temporary(void)
@@ -46,10 +46,12 @@ static void remove_and_die(int signo)
 
 int c2c_recordings__add(struct c2c_recordings *recordings, int side, const char *path)
 {
+	struct stat own, other;
 	char *copy;
 
-	for (size_t i = 0; i < recordings->nr[side]; i++) {
-		if (!strcmp(recordings->paths[side][i], path)) {
+	for (size_t i = 0; i < recordings->nr[side] && !stat(path, &own); i++) {
+		if (!stat(recordings->paths[side][i], &other) && own.st_dev == other.st_dev &&
+		    own.st_ino == other.st_ino) {
 			pr_err("%s is given twice, but is only one run.\n", path);
 			return -EINVAL;
 		}

@@ -128,7 +128,16 @@ int c2c_diff_report__warn(struct c2c_diff_report *dr, bool is_blind, const char 
 	if (len < 0)
 		return -ENOMEM;
 
-	dr->warnings[dr->nr_warnings++] = strreplace_cntrl(text);
+	/* One file may be on both sides. */
+	strreplace_cntrl(text);
+	for (int i = 0; i < dr->nr_warnings; i++) {
+		if (!strcmp(dr->warnings[i], text)) {
+			free(text);
+			return 0;
+		}
+	}
+
+	dr->warnings[dr->nr_warnings++] = text;
 	if (is_blind && !dr->blindness)
 		dr->blindness = text;
 	return 0;
@@ -188,7 +197,8 @@ int c2c_diff_report__check(struct c2c_diff_report *dr)
 /* The file that a recording goes to is no part of what it runs. */
 static bool have_same_command(const struct perf_env *a, const struct perf_env *b)
 {
-	if (!a->nr_cmdline || a->nr_cmdline != b->nr_cmdline || !a->cmdline_argv ||
+	/* Some versions of perf record only their own path. */
+	if (a->nr_cmdline < 2 || a->nr_cmdline != b->nr_cmdline || !a->cmdline_argv ||
 	    !b->cmdline_argv)
 		return false;
 

@@ -9,9 +9,6 @@
 #include "util/c2c/overview/code.h"
 #include "util/c2c/sharing/line.h"
 
-/* As in --explain, more items than this that are alike are shown as one. */
-#define MAX_UNFOLDED 4
-
 /**
  * struct fold - The items of a line that are shown as one
  * @first: the index of the first of them
@@ -44,12 +41,6 @@ struct code_table {
 	struct u64_table	  listed;
 };
 
-static bool are_alike(const struct c2c_item *a, const struct c2c_item *b)
-{
-	return a->kind == b->kind && c2c_items__are_alike(a, b) &&
-	       c2c_item__access(a)->data.object == c2c_item__access(b)->data.object;
-}
-
 static struct fold *fold_items(const struct c2c_contest *contest)
 {
 	struct fold *folds = calloc(contest->nr_items, sizeof(*folds));
@@ -58,7 +49,7 @@ static struct fold *fold_items(const struct c2c_contest *contest)
 		u32 first = 0;
 
 		while (first < i && !(folds[first].nr &&
-				      are_alike(&contest->items[first], &contest->items[i])))
+				      c2c_items__can_fold(&contest->items[first], &contest->items[i])))
 			first++;
 		folds[i].first = first;
 		folds[first].last = i;
@@ -88,7 +79,7 @@ static s64 data_number(struct code_table *table, const struct c2c_access *access
 
 	index = item - contest->items;
 	id = table->folds[index].first;
-	return table->folds[id].nr > MAX_UNFOLDED ? id : index;
+	return table->folds[id].nr > C2C_MAX_UNFOLDED ? id : index;
 }
 
 static const struct c2c_access *listed_access(struct c2c_page *page, struct code_table *table,
@@ -143,13 +134,13 @@ static void describe_data(struct paragraph *p, const struct code_table *table,
 
 	fold = table->folds ? &table->folds[row->data] : NULL;
 	item = fold ? &line->contest.items[row->data] : NULL;
-	if (fold && fold->nr > MAX_UNFOLDED && item->name) {
+	if (fold && fold->nr > C2C_MAX_UNFOLDED && item->name) {
 		const struct c2c_choice choice = {
 			&line->contest, NULL, 1U << item->kind, .part = -1,
 		};
 
 		c2c_item__describe_range(item, &choice, p);
-	} else if (fold && fold->nr > MAX_UNFOLDED) {
+	} else if (fold && fold->nr > C2C_MAX_UNFOLDED) {
 		paragraph__addf(p, "offsets 0x%x to 0x%x", item->start,
 				line->contest.items[fold->last].start);
 	} else if (access->field) {

@@ -153,9 +153,9 @@ static void add_headline(struct c2c_page *page, const struct c2c_spread *spread)
 	}
 
 	if (display->needs_shared || display->needs_snoop)
-		c2c_session__describe_unjudged(&page->report->session, &unjudged);
+		c2c_session__describe_unjudged(&page->report->session, false, &unjudged);
 	if (!first)
-		c2c_session__describe_unjudged_misses(&page->report->session, &unjudged);
+		c2c_session__describe_unjudged_misses(&page->report->session, false, &unjudged);
 	if (unjudged.text.len)
 		paragraph__addf(p, ".");
 	paragraph__append(p, &unjudged);
@@ -271,7 +271,7 @@ int c2c_page__add_messages(struct c2c_page *page)
 	add_gaps(page, MEM_TOLD_AT_END);
 	if (!page->dr && report->with_groups) {
 		add_gaps(page, MEM_TOLD_WITH_LIST);
-		c2c_session__describe_empty(&report->session, &report->model, &page->text);
+		c2c_session__describe_empty(&report->session, &report->model, false, &page->text);
 		if (page->text.text.len)
 			add_message(page, /*is_aside=*/false);
 	}

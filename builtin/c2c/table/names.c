@@ -14,7 +14,7 @@
 
 #define MAX_WIDTH	48
 /* The other columns of the line table leave so many of 100. */
-#define NARROW_WIDTH	23
+#define NARROW_WIDTH	22
 
 static struct c2c_hist_entry *node__c2c(struct rb_node *node)
 {
@@ -24,14 +24,19 @@ static struct c2c_hist_entry *node__c2c(struct rb_node *node)
 static int name_entry(struct perf_hpp_fmt *fmt, struct perf_hpp *hpp, struct hist_entry *he)
 {
 	const char *name = container_of(he, struct c2c_hist_entry, he)->data_name ?: C2C_UNNAMED;
-	int width = fmt->width(fmt, hpp, he->hists), len = strlen(name);
-	int head = (width - 2) / 2, tail = len - (width - 2 - head);
+	int width = fmt->width(fmt, hpp, he->hists), head = (width - 2) / 2, len = strlen(name);
+	char brief[PATH_MAX];
 
-	/*
-	 * A long name begins with the type or the variable, and ends with the field or the offset.
-	 */
+	if (len > width) {
+		c2c_text__brief_name(brief, sizeof(brief), name);
+		name = brief;
+		len = strlen(name);
+	}
+
+	/* A long name begins with its type or variable, and ends with its field or offset. */
 	if (len > width)
-		len = scnprintf(hpp->buf, hpp->size, "%.*s..%s", head, name, name + tail);
+		len = scnprintf(hpp->buf, hpp->size, "%.*s..%s", head, name,
+				name + len - (width - 2 - head));
 	else
 		len = scnprintf(hpp->buf, hpp->size, "%-*s", width, name);
 	strreplace_cntrl(hpp->buf);
@@ -69,6 +74,27 @@ static const char *name_of(const struct c2c_access *access)
 static void make_room(const char *name)
 {
 	c2c_dim_data_name.width = max_t(int, c2c_dim_data_name.width, strnlen(name, MAX_WIDTH));
+}
+
+void c2c_names__attach_sources(struct c2c_hist_entry *line, struct c2c_model *model)
+{
+	struct rb_node *node = rb_first_cached(line->hists->hists.entries_in);
+	struct u64_table sites = { .nr = 0 };
+	const struct c2c_access *access;
+
+	id_pool__for_each(&line->group->accesses, access)
+		u64_table__set_ptr(&sites, access->site->ip, access->site);
+
+	for (; node; node = rb_next(node)) {
+		struct hist_entry *row = rb_entry(node, struct hist_entry, rb_node_in);
+		u64 ip = mem_info__iaddr(row->mem_info)->addr;
+		const struct mem_site *site = u64_table__get_ptr(&sites, ip);
+		const struct data_source *source = site ? c2c_model__source(model, site) : NULL;
+
+		if (source && source->shown->srcline && !row->srcline)
+			row->srcline = strdup(source->shown->srcline);
+	}
+	u64_table__exit(&sites);
 }
 
 void c2c_names__attach_rows(struct c2c_hist_entry *line)

@@ -563,7 +563,8 @@ void c2c_patterns__describe(struct c2c_finding *finding, struct c2c_model *model
 		tell_pair,
 	};
 	const struct c2c_collision *collision = finding->collision;
-	struct c2c_labels labels = { .cause = &finding->cause };
+	struct c2c_finding draft = *finding;
+	struct c2c_labels labels = { .cause = &draft.cause };
 	struct case_file c = {
 		finding, model, collision, collision->contest, collision->lines->group,
 		.line_size	= collision->lines->group->extent.size,
@@ -583,6 +584,16 @@ void c2c_patterns__describe(struct c2c_finding *finding, struct c2c_model *model
 			c.only_read = item;
 	}
 
+	/* A draft shows which items are mentioned again, and so need a label. */
+	c.finding = &draft;
+	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
+		patterns[i](&c);
+	paragraph__exit(&draft.cause);
+	for (size_t i = 0; i < draft.nr_remedies; i++)
+		paragraph__exit(&draft.remedies[i].text);
+
+	c2c_labels__assign(&labels, &finding->cause);
+	c.finding = finding;
 	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
 		patterns[i](&c);
 	paragraph__addf(&finding->cause, ".");

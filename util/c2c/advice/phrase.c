@@ -57,6 +57,12 @@ bool c2c_items__are_alike(const struct c2c_item *a, const struct c2c_item *b)
 	return !a->name && !b->name && left->site->function == right->site->function;
 }
 
+bool c2c_items__can_fold(const struct c2c_item *a, const struct c2c_item *b)
+{
+	return a == b || (a->kind == b->kind && c2c_items__are_alike(a, b) &&
+			  c2c_item__access(a)->data.object == c2c_item__access(b)->data.object);
+}
+
 struct range {
 	int at;
 	u64 low;
@@ -115,13 +121,25 @@ static bool is_first_alike(const struct c2c_choice *choice, const struct c2c_ite
 	return c2c_choice__has(choice, item);
 }
 
+void c2c_labels__assign(struct c2c_labels *labels, const struct paragraph *cause)
+{
+	char next = 'A';
+
+	labels->cause = cause;
+	for (size_t i = 0; i < ARRAY_SIZE(labels->all); i++) {
+		struct c2c_label *label = &labels->all[i];
+
+		*label = (struct c2c_label) { label->item, .letter = label->is_used ? next++ : 0 };
+	}
+}
+
 static struct c2c_label *findnew_label(const struct c2c_choice *choice, const struct c2c_item *item)
 {
 	struct c2c_labels *labels = choice->labels;
 
 	for (size_t i = 0; labels && i < ARRAY_SIZE(labels->all); i++) {
 		if (!labels->all[i].item)
-			labels->all[i] = (struct c2c_label) { item, .letter = 'A' + i };
+			labels->all[i].item = item;
 		if (labels->all[i].item == item)
 			return &labels->all[i];
 	}
@@ -137,8 +155,10 @@ static void describe_unnamed(const struct c2c_item *item, const struct c2c_choic
 	struct c2c_label *label = item->role == DATA_LOCK ? NULL : findnew_label(choice, item);
 
 	/* The cause is read first, so it cannot refer to what only the fix has introduced. */
-	if (label && (label->is_in_cause || (label->is_in_fix && p != choice->labels->cause)))
-		return paragraph__addf(p, "item %c", label->letter);
+	if (label && (label->is_in_cause || (label->is_in_fix && p != choice->labels->cause))) {
+		label->is_used = true;
+		return paragraph__addf(p, "item %c", label->letter ?: '?');
+	}
 
 	if (!source)
 		p->err = -ENOMEM;
@@ -153,7 +173,8 @@ static void describe_unnamed(const struct c2c_item *item, const struct c2c_choic
 	if (!label)
 		return;
 
-	paragraph__addf(p, " (item %c)", label->letter);
+	if (label->letter)
+		paragraph__addf(p, " (item %c)", label->letter);
 	*(p == choice->labels->cause ? &label->is_in_cause : &label->is_in_fix) = true;
 }
 

@@ -5,6 +5,8 @@
 
 #include <stdbool.h>
 
+#define C2C_MAX_UNFOLDED 4
+
 struct c2c_collision;
 struct c2c_contest;
 struct c2c_item;
@@ -23,6 +25,7 @@ struct c2c_labels {
 		char			 letter;
 		bool			 is_in_cause;
 		bool			 is_in_fix;
+		bool			 is_used;
 	} all['Z' - 'A' + 1];
 };
 
@@ -42,6 +45,9 @@ struct c2c_choice {
 	struct c2c_labels		*labels;
 };
 
+/* After a draft: gives a letter to each item that it referred back to, and starts anew. */
+void c2c_labels__assign(struct c2c_labels *labels, const struct paragraph *cause);
+
 bool c2c_choice__has(const struct c2c_choice *choice, const struct c2c_item *item);
 /* "a, b and c". Those without a name go by the code that touches them. */
 void c2c_choice__describe(const struct c2c_choice *choice, struct c2c_model *model,
@@ -49,6 +55,8 @@ void c2c_choice__describe(const struct c2c_choice *choice, struct c2c_model *mod
 
 /* Whether the two have one name, but for an index or an offset. */
 bool c2c_items__are_alike(const struct c2c_item *a, const struct c2c_item *b);
+/* Whether the two can be shown as one. That is done if over C2C_MAX_UNFOLDED are. */
+bool c2c_items__can_fold(const struct c2c_item *a, const struct c2c_item *b);
 /* The name of @item, with the range of those like it in @choice or on its other lines. */
 void c2c_item__describe_range(const struct c2c_item *item, const struct c2c_choice *choice,
 			      struct paragraph *p);

@@ -155,7 +155,7 @@ static void describe_gain(struct c2c_finding *finding, const struct mem_log *log
 	if (c2c_percent(collision->lost_time, log->totals.time) >= NEGLIGIBLE)
 		paragraph__addf(p, ", with %.1f%% at loads that lose their address",
 				c2c_percent(collision->lost_time, log->totals.time));
-	paragraph__addf(p, ". That is a bound on what a fix saves there.");
+	paragraph__addf(p, ". A fix saves at most that much at these accesses.");
 	if (may_be_handed_on(collision))
 		paragraph__addf(p,
 				" If each thread works on a piece for long and then hands it on, a fix saves next to nothing. The timer cannot tell: see whether the program takes less CPU time under 'taskset -c 0'.");

@@ -241,7 +241,7 @@ void c2c_fix__mend_allocations(struct c2c_fix *fix, const struct data_origin *or
 	}
 	if (hunt.has_raw_memory || (layout->on_heap && origin->language == DATA_C))
 		c2c_fix__check(fix,
-			       "Any other code that gives it memory, as a pool or a macro may, must allow for its new size and alignment.");
+			       "If a pool or a macro allocates it too, that must allow for its new size and alignment.");
 }
 
 void c2c_fix__mend_allocation(struct c2c_fix *fix, const struct data_origin *origin)

@@ -32,7 +32,7 @@ static void describe_member(struct c2c_fix *fix, const struct c2c_member *member
 			      "In %s, put a line of padding before %s." :
 			      layout->type->language == DATA_RUST ?
 			      "In %s, give %s a line of its own." :
-			      "In %s, start a new line with %s.", layout->name, name);
+			      "In %s, start a new cache line with %s.", layout->name, name);
 	free(origin.path);
 }
 
@@ -216,7 +216,7 @@ static void describe_unmended(struct c2c_finding *finding, const struct c2c_item
 
 	if (a->name && b->name && c2c_items__are_alike(a, b))
 		paragraph__addf(p,
-				"The elements of %s cannot be padded by an edit to one declaration. Put each in a struct that is aligned to a line, or divide the work anew.",
+				"The elements of %s cannot be padded by an edit to one declaration. Put each in a struct that is aligned to a line, or give each thread a block of whole lines.",
 				finding->name);
 	else if (a->name && b->name)
 		paragraph__addf(p, "No edit of a declaration parts %s from %s.", a->name, b->name);

@@ -139,7 +139,8 @@ static void find_bytes(struct c2c_element *element, const struct mem_loop *loop,
 	for (size_t i = 0; i < element->nr_used; i++) {
 		const struct c2c_bytes *used = &element->used[i];
 
-		for (end = max(end, used->offset); end < used->offset + used->size; end += line_size)
+		end = max(end, used->offset);
+		for (; end < used->offset + used->size; end += line_size)
 			element->nr_lines++;
 	}
 }
@@ -222,7 +223,8 @@ int c2c_element__init(struct c2c_element *element, const struct c2c_stream *stre
 	element->is_container = element->name;
 	element->what = element->name;
 	element->name = element->name ?:
-			name_of(element, source->shown->function ?: c2c_function_name(stream->site));
+			name_of(element,
+				source->shown->function ?: c2c_function_name(stream->site));
 	return element->name ? 0 : -ENOMEM;
 }
 

@@ -19,8 +19,8 @@ static const struct {
 	const char *step;
 } lacks[C2C_NR_OUTCOMES] = {
 	[C2C_LACKS_CODE] = {
-		"The code that misses cannot be read.",
-		"That takes the recorded x86-64 binaries: put them in a folder, and give --symfs DIR,flat.",
+		"The code that misses cannot be read, which takes its binary, for x86-64.",
+		MEM_SUPPLY_BINARIES,
 	},
 	[C2C_LACKS_CACHE_SIZE] = {
 		"The recording does not say how large the caches are.",

@@ -128,7 +128,8 @@ static bool is_in_order(const struct c2c_stream *stream, const struct c2c_elemen
 
 	/* If the hardware says that a chase misses, the order of its nodes has not helped. */
 	if (!by_time)
-		return loop->origin != MEM_FROM_LAST_LOAD && c2c_trail__is_monotonic(&stream->trail);
+		return loop->origin != MEM_FROM_LAST_LOAD &&
+		       c2c_trail__is_monotonic(&stream->trail);
 	return c2c_trail__is_steady(&stream->trail);
 }
 

@@ -57,7 +57,7 @@ int c2c_trail__add(struct c2c_trail *trail, const struct c2c_keys *keys,
 	struct c2c_key key = c2c_keys__block(keys, sample, line_size);
 	u64 place = key.id + ((u64)key.space << 48), time = mem_sample__get(sample, MEM_TIME);
 
-	/* A sample and its touch of the next turn are at the same place, as far as this can tell. */
+	/* A sample and its touch of the next turn are at one place, as far as this can tell. */
 	if (course && course->time == time && mem_sample__is_touch(sample))
 		return 0;
 

@@ -141,9 +141,12 @@ static void advise_huge_pages(const struct words *w)
 	if (has_huge_pages(trail))
 		return;
 
-	remedy(w, "huge_pages", trail->page_bytes ?
-	       "It is on small pages, so its accesses miss the TLB too. Ask for huge ones, with madvise(MADV_HUGEPAGE) before it is first written." :
-	       "Unless it has huge pages (see AnonHugePages in /proc/PID/smaps), its accesses miss the TLB too: ask for them with madvise(MADV_HUGEPAGE), before it is first written.");
+	if (trail->page_bytes)
+		remedy(w, "huge_pages",
+		       "It is on small pages, so its accesses miss the TLB too. Ask for huge ones, with madvise(MADV_HUGEPAGE) before it is first written.");
+	else
+		remedy(w, "huge_pages",
+		       "Unless it has huge pages (see AnonHugePages in /proc/PID/smaps), its accesses miss the TLB too: ask for them with madvise(MADV_HUGEPAGE), before it is first written.");
 }
 
 static void sparse_struct(const struct words *w)
@@ -201,11 +204,15 @@ static void pointer_chase(const struct words *w)
 			in_order ? "order" : "no order");
 	add_footprint(w);
 
-	remedy(w, "keep_nodes_together", w->element->is_container ?
-	       "Use a container that keeps its elements in one array, such as a sorted vector or a hash table with open addressing, if nothing keeps pointers to them." :
-	       in_order ?
-	       "Keep the nodes in an array and step through that, or make them smaller." :
-	       "Keep the nodes together in the order in which they are visited, for example by copying them into an array in that order.");
+	if (w->element->is_container)
+		remedy(w, "keep_nodes_together",
+		       "Use a container that keeps its elements in one array, such as a sorted vector or a hash table with open addressing, if nothing keeps pointers to them.");
+	else if (in_order)
+		remedy(w, "keep_nodes_together",
+		       "Keep the nodes in an array and step through that, or make them smaller.");
+	else
+		remedy(w, "keep_nodes_together",
+		       "Keep the nodes together in the order in which they are visited, for example by copying them into an array in that order.");
 	remedy(w, "prefetch_batch",
 	       "If there are several walks to do, do them side by side, and prefetch the next node of each.");
 	if (!w->element->is_container && c2c_element__is_scattered(w->element, w->line_size))
@@ -296,8 +303,9 @@ static int find_fields(struct c2c_finding *finding, const struct c2c_element *el
 static void describe_feeder(const struct words *w, struct c2c_model *model)
 {
 	const struct c2c_stream *feeder = w->miss->feeder;
-	const struct data_hint *hint = data_hints__find(&model->grouping.names->hints, feeder->site,
-							mem_sample__task(w->stream->trail.examples));
+	const struct data_hint *hint =
+		data_hints__find(&model->grouping.names->hints, feeder->site,
+				 mem_sample__task(w->stream->trail.examples));
 	char *name = hint ? data_typing__name(&hint->typing) : NULL;
 
 	paragraph__addf(w->cause,

@@ -273,7 +273,8 @@ int c2c_placement__finding(struct c2c_finding *finding, struct c2c_model *model,
 
 	describe_cause(&finding->cause, model, group);
 	fix = c2c_finding__remedy(finding, c2c_placement__remedy(placement));
-	if (placement->verdict != C2C_NUMA_TIMER || mem_topology__may_be_numa(&model->rec->topology))
+	if (placement->verdict != C2C_NUMA_TIMER ||
+	    mem_topology__may_be_numa(&model->rec->topology))
 		add_sentence(fix, cases[placement->verdict].advice);
 	describe_pages(fix, placement);
 	if (placement->verdict > C2C_NUMA_LOCAL && placement->remote_loads)

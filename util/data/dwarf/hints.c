@@ -91,7 +91,7 @@ static const struct data_hint *hint__new(struct data_hints *hints, const struct 
 		data_pointers__operand(pointers, graph, code.addr, &hint);
 
 	if (!hint.typing.type)
-		pr_debug("%s+%#" PRIx64 ": no type: its address comes from no pointer that DWARF knows\n",
+		pr_debug("%s+%#" PRIx64 ": no type: DWARF knows no pointer for its address\n",
 			 mem_site__dso(site), code.addr);
 	return hint.typing.type || hint.via ? memdup(&hint, sizeof(hint)) : NULL;
 }

@@ -130,7 +130,8 @@ static int trial__step(struct trial *trial, const struct mem_step *step, struct 
 	}
 
 	if (insn->is_call || step->returns) {
-		lost = trial->arch->general_regs & (step->returns ? ~0ULL : ~trial->arch->kept_regs);
+		lost = trial->arch->general_regs &
+		       (step->returns ? ~0ULL : ~trial->arch->kept_regs);
 		make_up(trial, lost);
 		state->regs[trial->arch->stack_reg] = sp;
 		return 0;

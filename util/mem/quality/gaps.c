@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "mem/quality/gaps.h"
 #include "string2.h"
@@ -82,9 +83,9 @@ int mem_gaps__error(const struct mem_gaps *gaps)
 	return err;
 }
 
-const struct mem_gap *mem_gaps__find(const struct mem_gaps *gaps, enum mem_gap_code code)
+struct mem_gap *mem_gaps__find(const struct mem_gaps *gaps, enum mem_gap_code code)
 {
-	const struct mem_gap *gap;
+	struct mem_gap *gap;
 
 	id_pool__for_each(&gaps->all, gap) {
 		if (gap->code == code)
@@ -99,6 +100,23 @@ void mem_gap__describe(const struct mem_gap *gap, struct paragraph *p)
 	paragraph__append(p, &gap->step);
 }
 
+void mem_gap__tell(struct mem_gap *gap, const struct mem_gaps *gaps, struct paragraph *p)
+{
+	bool is_step_told = !gap->step.text.len;
+	const struct mem_gap *other;
+
+	id_pool__for_each(&gaps->all, other) {
+		if (!is_step_told && other->is_told && other->step.text.len)
+			is_step_told = !strcmp(other->step.text.buf, gap->step.text.buf);
+	}
+
+	if (!gap->is_told)
+		paragraph__append(p, &gap->words);
+	if (!is_step_told)
+		paragraph__append(p, &gap->step);
+	gap->is_told = true;
+}
+
 void mem_gap__end(const struct mem_gap *gap, struct paragraph *p)
 {
 	if (p->text.len && (gap->kind->flags & ONE_LINE) && !p->width)
@@ -110,13 +128,13 @@ void mem_gap__end(const struct mem_gap *gap, struct paragraph *p)
 
 void mem_gaps__print(const struct mem_gaps *gaps, enum mem_told told, struct paragraph *p)
 {
-	const struct mem_gap *gap;
+	struct mem_gap *gap;
 
 	id_pool__for_each(&gaps->all, gap) {
 		if (gap->kind->told != told)
 			continue;
 
-		mem_gap__describe(gap, p);
+		mem_gap__tell(gap, gaps, p);
 		mem_gap__end(gap, p);
 	}
 }

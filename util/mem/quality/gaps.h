@@ -15,6 +15,9 @@
 #include "paragraph.h"
 
 #define MEM_SHARE_UNKNOWN (-1.)
+/* Several gaps come from missing binaries, and a step is told once if it has the same words. */
+#define MEM_SUPPLY_BINARIES \
+	"Put the recorded binaries in a folder and give --symfs DIR,flat, or use perf archive."
 
 struct mem_recording;
 
@@ -97,6 +100,7 @@ struct mem_gap_kind {
  * @percent: the share of the recording that it affects, or MEM_SHARE_UNKNOWN
  * @words: what is missing, and why
  * @step: what the user can do about it, or empty
+ * @is_told: the user has read it already
  */
 struct mem_gap {
 	enum mem_gap_code	   code;
@@ -104,6 +108,7 @@ struct mem_gap {
 	double			   percent;
 	struct paragraph	   words;
 	struct paragraph	   step;
+	bool			   is_told;
 };
 
 /**
@@ -122,9 +127,11 @@ struct mem_gap *mem_gaps__add(struct mem_gaps *gaps, enum mem_gap_code code, dou
 /* Returns 0, or -ENOMEM if a gap or some of its text was lost. */
 int mem_gaps__error(const struct mem_gaps *gaps);
 /* The first gap with @code, or NULL. */
-const struct mem_gap *mem_gaps__find(const struct mem_gaps *gaps, enum mem_gap_code code);
+struct mem_gap *mem_gaps__find(const struct mem_gaps *gaps, enum mem_gap_code code);
 /* Adds the words and the step. */
 void mem_gap__describe(const struct mem_gap *gap, struct paragraph *p);
+/* The same, but only what has not been told yet, by this gap or by another of @gaps. */
+void mem_gap__tell(struct mem_gap *gap, const struct mem_gaps *gaps, struct paragraph *p);
 /* Prints what @p has, in the way of @gap's kind. */
 void mem_gap__end(const struct mem_gap *gap, struct paragraph *p);
 /* Prints those that are told at @told: the first through @p, and the second on stderr. */

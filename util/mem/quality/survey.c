@@ -173,7 +173,7 @@ static const struct {
 	void		(*go_on)(struct mem_recording *rec, struct mem_gap *gap);
 } undecoded[] = {
 	{ MEM_CAUSE_NO_FILE, "Cannot decode the samples in",
-	  "Put the recorded binaries in a folder and give --symfs DIR,flat, or run perf buildid-cache --add FILE.",
+	  MEM_SUPPLY_BINARIES,
 	  describe_missing_file },
 	{ MEM_CAUSE_ARCH, "Timer samples can be decoded only in x86-64 code.", "", NULL },
 	{ MEM_CAUSE_NO_REGS, "Some registers were not recorded.",
