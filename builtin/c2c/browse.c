@@ -121,15 +121,12 @@ void c2c_explain__browse(struct c2c_model *model, const struct c2c_group *line)
 static void print_list(struct window *w, struct c2c_session *session, struct c2c_model *model)
 {
 	const struct c2c_finding *finding;
-	struct mem_gap *gap;
 	int width = 0;
 
 	id_pool__for_each(&session->findings.all, finding)
 		width = max_t(int, width, strlen(finding->title));
 
-	/* The screen has all gaps each time that it is opened. */
-	id_pool__for_each(&session->rec.gaps.all, gap)
-		gap->is_told = false;
+	mem_gaps__forget(&session->rec.gaps);
 
 	id_pool__for_each(&session->findings.all, finding) {
 		char name[MAX_NAME];

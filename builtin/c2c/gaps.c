@@ -259,7 +259,7 @@ static void describe_other_modes(const struct c2c_session *session, struct parag
 }
 
 void c2c_session__describe_empty(const struct c2c_session *session, const struct c2c_model *model,
-				 bool once, struct paragraph *p)
+				 struct paragraph *p)
 {
 	const struct mem_gaps *gaps = &session->rec.gaps;
 	struct mem_gap *unseen = mem_gaps__find(gaps, MEM_GAP_UNSEEN);
@@ -270,12 +270,12 @@ void c2c_session__describe_empty(const struct c2c_session *session, const struct
 	if (model->ranking.nr || session->findings.all.nr || is_explained(gaps))
 		return;
 	if (unseen && display->needs_shared)
-		return add_gap(session, unseen, once, p);
+		return mem_gap__tell(unseen, gaps, p);
 	if (mem_gaps__find(gaps, MEM_GAP_ATOMICS))
 		return;
 
 	if (session->rec.nr_samples && (display->needs_shared || display->needs_snoop))
-		c2c_session__describe_unjudged(session, once, &unjudged);
+		c2c_session__describe_unjudged(session, /*once=*/true, &unjudged);
 
 	if (mem_gaps__find(gaps, MEM_GAP_MISSED_TIME))
 		paragraph__addf(p, "Nothing to list, but too little was sampled to %s.",
@@ -300,7 +300,7 @@ void c2c_session__describe_empty(const struct c2c_session *session, const struct
 				"Try --explain, which also finds loops that miss the cache.");
 
 	paragraph__append(p, &unjudged);
-	c2c_session__describe_unjudged_misses(session, once, p);
+	c2c_session__describe_unjudged_misses(session, /*once=*/true, p);
 	paragraph__exit(&unjudged);
 }
 
@@ -313,7 +313,7 @@ void c2c_session__advise(struct c2c_session *session, const struct c2c_model *mo
 
 	mem_gaps__print(gaps, MEM_TOLD_WITH_LIST, p);
 	if (!after_headline || !session->display->needs_shared || !is_in_doubt)
-		c2c_session__describe_empty(session, model, /*once=*/true, p);
+		c2c_session__describe_empty(session, model, p);
 	paragraph__print(p, 0, 2);
 
 	c2c_session__find_name_gaps(session, model);

@@ -95,7 +95,7 @@ double c2c_session__unjudged(const struct c2c_session *session);
 /*
  * Adds in which share of the recording sharing could not be judged, and what to do about the
  * largest gap. It adds nothing if that share is small, and a space first if @p has any text.
- * With @once the text goes to the terminal, where no gap is told twice.
+ * With @once it leaves out what has been told, and what it says of a gap counts as told.
  */
 void c2c_session__describe_unjudged(const struct c2c_session *session, bool once,
 				    struct paragraph *p);
@@ -104,7 +104,7 @@ void c2c_session__describe_unjudged_misses(const struct c2c_session *session, bo
 					   struct paragraph *p);
 /* If @model lists nothing, and no gap that is told says why, adds that and what to try. */
 void c2c_session__describe_empty(const struct c2c_session *session, const struct c2c_model *model,
-				 bool once, struct paragraph *p);
+				 struct paragraph *p);
 /*
  * For after the output: prints that, and the gaps that mem_recording__conclude() does not, through
  * @p. If the headline of the findings has said what could not be judged, that is not repeated.

@@ -54,8 +54,8 @@ def test_warnings_and_notes_are_gaps(perf):
 @pytest.mark.parametrize("lost, words", [
     (0, "no line is seen to be written while two CPUs use it"),
     (4, "no line is seen to be written while two CPUs use it"),
-    (100, "Nothing to list in what could be seen. Sharing could not be judged in 20% of the "
-          "recording. Record with a larger -m.")])
+    (100, "Record with a larger -m. Nothing to list in what could be seen. Sharing could not be "
+          "judged in 20% of the recording.")])
 def test_nothing_is_said_only_of_what_was_seen(perf, lost, words):
     assert words in said(perf, apart(lost))
     assert ("could not be judged" in said(perf, apart(lost))) == (lost == 100)

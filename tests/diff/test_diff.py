@@ -26,7 +26,8 @@ def test_padding_across_a_rebuild_and_aslr(perf, counters, padded):
 
     text = perf.run("c2c", "diff", before, after).out
     assert text.startswith("Better: slots is gone; ")
-    assert "samples 160 -> 0, share of loads 40.0% -> 0.0%, mean latency 10 -> 10" in text
+    assert "samples 160 -> 0, share of loads 40.0% -> 0.0%, mean latency 10 -> 10" in \
+        " ".join(text.split())
     rows = csv.DictReader(perf.run("c2c", "diff", before, after,
                                    "--format", "csv").out.splitlines())
     assert [(row["name"], row["change"]) for row in rows] == changes(diff)

@@ -161,7 +161,7 @@ def test_verdicts_in_every_format(perf, counters, padded):
         [dict(before="false", after="none"), dict(before="true", after="true")]
     text, table, markdown = (perf.run("c2c", "diff", *pair, "--format", form).out
                              for form in ("text", "csv", "markdown"))
-    assert "sharing false -> none" in text
+    assert "false sharing -> no sharing" in text
     row = next(csv.DictReader(table.splitlines()))
     assert (row["before_sharing"], row["after_sharing"], row["can_tell"]) == \
         ("false", "none", "true")

@@ -130,7 +130,7 @@ def test_the_name_of_a_file_in_an_error(perf, command, content):
     done = perf.run(*command.replace("absent", "").split(), *[path] * (1 + ("diff" in command)),
                     ok=None)
     assert_is_text(done.stdout, done.stderr)
-    assert done.err
+    assert done.err or "Cannot tell" in done.out
 
 
 def test_a_member_is_one_line_of_a_layout(perf, hostile):

@@ -46,7 +46,7 @@ def test_code_without_dwarf_or_symbols_or_a_file(perf):
         done = perf.c2c(rec, "--explain")
         line = perf.report(rec)["groups"][0]
         assert "0x5555" not in re.sub(r"Line 0x\w+|\[anon:.*?\]", "", done.out)
-        return {access["code"] for access in line["accesses"]}, line, done.err
+        return {access["code"] for access in line["accesses"]}, line, done.out + done.err
 
     output("strip", "-g", program.path)
     assert said()[0] == {"tally+0x0", "tally+0x3"}

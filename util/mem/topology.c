@@ -58,6 +58,9 @@ static unsigned int recorded_line_size(struct perf_header *header, struct mem_ga
 			return sizes[i].size;
 		mem_header__reject(header, sizes[i].section);
 	}
+	/* The machine that reads a recording says nothing of another architecture's lines. */
+	if (header->env.arch && !strcmp(perf_env__arch(&header->env), "x86"))
+		return 64;
 	return cacheline_size() > 0 ? cacheline_size() : 64;
 }
 

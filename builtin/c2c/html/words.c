@@ -250,11 +250,12 @@ static void add_message(struct c2c_page *page, bool is_aside)
 
 static void add_gaps(struct c2c_page *page, enum mem_told told)
 {
-	const struct mem_gap *gap;
+	const struct mem_gaps *gaps = &page->report->session.rec.gaps;
+	struct mem_gap *gap;
 
-	id_pool__for_each(&page->report->session.rec.gaps.all, gap) {
-		if (gap->kind->told == told) {
-			mem_gap__describe(gap, &page->text);
+	id_pool__for_each(&gaps->all, gap) {
+		if (gap->kind->told == told && !gap->is_told) {
+			mem_gap__tell(gap, gaps, &page->text);
 			add_message(page, gap->kind->flags & MEM_GAP_ASIDE);
 		}
 	}
@@ -271,12 +272,13 @@ int c2c_page__add_messages(struct c2c_page *page)
 	add_gaps(page, MEM_TOLD_AT_END);
 	if (!page->dr && report->with_groups) {
 		add_gaps(page, MEM_TOLD_WITH_LIST);
-		c2c_session__describe_empty(&report->session, &report->model, false, &page->text);
+		c2c_session__describe_empty(&report->session, &report->model, &page->text);
 		if (page->text.text.len)
 			add_message(page, /*is_aside=*/false);
 	}
 	if (report->with_groups)
 		add_gaps(page, MEM_TOLD_WITH_NAMES);
 	json__close(&page->out.json, ']');
+	mem_gaps__forget(&report->session.rec.gaps);
 	return err ?: page->text.err;
 }

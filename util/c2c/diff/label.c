@@ -67,8 +67,7 @@ static char *label(struct c2c_diff *diff, const struct c2c_diff_group *group, in
 	else if (m->variable)
 		len = asprintf(&name, "%s", by && m->field ? m->field : holder);
 	else if (by_code && c2c_identities__is_moved(&diff->identities, m->site))
-		len = asprintf(&name, "all data of code without symbols (%s)",
-			       c2c_function_name(m->site) ?: C2C_UNNAMED);
+		len = asprintf(&name, "all data of code without symbols (such as %s)", holder);
 	else if (by_code)
 		len = asprintf(&name, "%s touched by %s", holder,
 			       m->source ? m->source->title :

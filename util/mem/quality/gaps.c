@@ -117,6 +117,14 @@ void mem_gap__tell(struct mem_gap *gap, const struct mem_gaps *gaps, struct para
 	gap->is_told = true;
 }
 
+void mem_gaps__forget(const struct mem_gaps *gaps)
+{
+	struct mem_gap *gap;
+
+	id_pool__for_each(&gaps->all, gap)
+		gap->is_told = false;
+}
+
 void mem_gap__end(const struct mem_gap *gap, struct paragraph *p)
 {
 	if (p->text.len && (gap->kind->flags & ONE_LINE) && !p->width)

@@ -132,6 +132,8 @@ struct mem_gap *mem_gaps__find(const struct mem_gaps *gaps, enum mem_gap_code co
 void mem_gap__describe(const struct mem_gap *gap, struct paragraph *p);
 /* The same, but only what has not been told yet, by this gap or by another of @gaps. */
 void mem_gap__tell(struct mem_gap *gap, const struct mem_gaps *gaps, struct paragraph *p);
+/* For another reader, or another screen: no gap has been told. */
+void mem_gaps__forget(const struct mem_gaps *gaps);
 /* Prints what @p has, in the way of @gap's kind. */
 void mem_gap__end(const struct mem_gap *gap, struct paragraph *p);
 /* Prints those that are told at @told: the first through @p, and the second on stderr. */
