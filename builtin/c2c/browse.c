@@ -130,6 +130,7 @@ static void print_list(struct window *w, struct c2c_session *session, struct c2c
 
 	id_pool__for_each(&session->findings.all, finding) {
 		char name[MAX_NAME];
+
 		c2c_text__brief_name(name, sizeof(name), finding->name);
 		paragraph__addf(&w->p, "#%-2zu %5.1f%%  %-*s  %s", w->nr_choices++,
 				finding->percent, width, finding->title, name);

@@ -147,7 +147,8 @@ static void print_row(struct paragraph *p, struct c2c_model *model, const struct
 	paragraph__addf(p, " in %s", row->source->title);
 
 	if (!stats->nr_entries) {
-		paragraph__addf(p, ": seen %" PRIu64 " time%s, by following the code", stats->touches,
+		paragraph__addf(p, ": seen %" PRIu64 " time%s, by following the code",
+				stats->touches,
 				plural(stats->touches));
 	} else if (mem_recording__is_timer(model->rec)) {
 		paragraph__addf(p, ": %.1f%% of CPU time",

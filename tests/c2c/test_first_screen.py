@@ -158,7 +158,8 @@ def test_long_template_arguments_are_cut_in_text_only(perf):
     code, = (at for name, at in program.symbols.items() if "find" in name)
     rec.sample(HEAP, L1, program.load(rec, 100) + code)
     args = "-d", "all", "--group-by", "function"
-    assert "Table<Key<...>, ..., unsigned long>::find()" in " ".join(perf.c2c(rec, *args).out.split())
+    text = " ".join(perf.c2c(rec, *args).out.split())
+    assert "Table<Key<...>, ..., unsigned long>::find()" in text
     assert perf.report(rec, *args)["groups"][0]["name"] == f"Table<{ARGUMENTS}>::find()"
     assert "..." not in perf.c2c(rec, *args, "-v").out
 

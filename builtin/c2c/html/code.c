@@ -48,8 +48,9 @@ static struct fold *fold_items(const struct c2c_contest *contest)
 	for (u32 i = 0; folds && i < contest->nr_items; i++) {
 		u32 first = 0;
 
-		while (first < i && !(folds[first].nr &&
-				      c2c_items__can_fold(&contest->items[first], &contest->items[i])))
+		while (first < i &&
+		       !(folds[first].nr &&
+			 c2c_items__can_fold(&contest->items[first], &contest->items[i])))
 			first++;
 		folds[i].first = first;
 		folds[first].last = i;
