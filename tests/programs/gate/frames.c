@@ -2,7 +2,7 @@
 /* Two counters on the stack share a line in half of the runs, and when worse in all. */
 #include "team.h"
 
-static atomic_long *counters[2];
+static _Atomic long *counters[2];
 
 static void *work(void *who)
 {
