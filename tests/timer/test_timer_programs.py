@@ -72,7 +72,8 @@ def test_threads_on_one_cpu_share_nothing(perf):
     done = perf.c2c(path, "--format", "json")
     assert json.loads(done.out)["groups"] == [] and "took turns on one CPU" in done.err
     assert perf.report(path, "-d", "time")["groups"][0]["sharing"] == "unknown"
-    assert "took turns on one CPU" in perf.c2c(path, "-d", "time", "--explain").err
+    assert "took turns on one CPU" in " ".join(
+        perf.c2c(path, "-d", "time", "--explain").out.split())
     assert perf.run("c2c", "diff", "--check", path, path, ok=False).returncode == 2
 
 
