@@ -57,6 +57,13 @@ void c2c_fix__leave_out(struct c2c_fix *fix, const char *fmt, ...)
 	free(text);
 }
 
+void c2c_fix__lack_declaration(struct c2c_fix *fix, int nr_found)
+{
+	c2c_fix__leave_out(fix,
+			   "%s declaration in the program's source has its name and fields. The source may be missing, or have changed.",
+			   nr_found ? "More than one" : "No");
+}
+
 void c2c_fix__check(struct c2c_fix *fix, const char *text)
 {
 	if (!fix->check.text.len || !strstr(fix->check.text.buf, text))

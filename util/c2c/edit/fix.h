@@ -94,6 +94,8 @@ void c2c_fix__edit(struct c2c_fix *fix, const char *kind, const char *path, int 
 void c2c_fix__leave_out(struct c2c_fix *fix, const char *fmt, ...) __printf(2, 3);
 /* Adds a sentence to what the user should check, unless that has it. */
 void c2c_fix__check(struct c2c_fix *fix, const char *text);
+/* Like c2c_fix__leave_out(), where a search of the source found none, or several. */
+void c2c_fix__lack_declaration(struct c2c_fix *fix, int nr_found);
 /* Like c2c_fix__leave_out(), for a reason that starts with the place of @token. */
 void c2c_fix__refuse(struct c2c_fix *fix, const struct c2c_source *source,
 		     const struct c2c_token *token, const char *why);

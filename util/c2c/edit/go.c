@@ -200,9 +200,7 @@ void c2c_fix__lay_out_go(struct c2c_fix *fix, const struct data_origin *origin)
 		fix->err = -ENOMEM;
 
 	if (hunt.nr_found != 1)
-		c2c_fix__leave_out(fix,
-				   "%s declaration in the program's source has its name and fields. The source may be missing, or have changed.",
-				   hunt.nr_found ? "More than one" : "No");
+		c2c_fix__lack_declaration(fix, hunt.nr_found);
 	else if (hunt.unkeyed)
 		c2c_fix__refuse(fix, hunt.unkeyed_in, hunt.unkeyed,
 				"a literal does not name its fields, and so would not compile with padding.");

@@ -307,9 +307,7 @@ void c2c_fix__lay_out_rust(struct c2c_fix *fix, const struct data_origin *origin
 	if (c2c_sources__search(fix->sources, origin, &hunt.search))
 		fix->err = -ENOMEM;
 	if (hunt.nr_found != 1)
-		c2c_fix__leave_out(fix,
-				   "%s declaration in the program's source has its name and fields. The source may be missing, or have changed.",
-				   hunt.nr_found ? "More than one" : "No");
+		c2c_fix__lack_declaration(fix, hunt.nr_found);
 	if (c2c_fix__has_failed(fix) || !c2c_fix__may_edit(fix, origin, fix->source))
 		return;
 
