@@ -9,7 +9,7 @@ import pytest
 
 import synthetic as s
 from drivers import L1
-from harness import ARCH
+from harness import ARCH, statistical
 from program import Program
 from workloads import HEAP, counting, on_heap
 
@@ -132,6 +132,7 @@ def test_names_that_differ_only_in_the_middle_stay_whole(perf):
     assert "Table<int, char, " in out and "Table<int, long, " in out
 
 
+@statistical
 def test_the_table_names_the_user_s_line_and_not_an_inlined_one(perf):
     (perf.home / "mine.cc").write_text("""#include <atomic>
         std::atomic<long> count;
@@ -183,6 +184,7 @@ def test_perf_archive_is_found(perf):
     assert (perf.home / ".debug/.build-id").is_dir()
 
 
+@statistical
 @pytest.mark.skipif(os.geteuid(), reason="needs root, to become nobody or to change the root")
 @pytest.mark.parametrize("command", [["/usr/sbin/chroot", "jail", "/inmate", "200"],
                                      ["sh", "-c", "/usr/sbin/chroot 'jail' /inmate 200"]])

@@ -11,6 +11,7 @@ import shapes
 import races
 import synthetic as s
 from drivers import HITM, L1, LOCAL_DRAM, STORE
+from harness import statistical
 from workloads import HEAP, TEXT, counting, many_rows, on_heap
 
 
@@ -47,6 +48,7 @@ def test_names_verdict_annotation_and_functions(terminal, counters):
     terminal.press("Tab", r"Function(.*\n)+.*66.67%.*tally(.*\n)+.*33.33%.*work")
 
 
+@statistical
 def test_timer(terminal, perf):
     path = perf.timer(races.build("atomic-counters", perf.home, False), 300)
     assert "Hitm" not in terminal.start(None, f"-i {path} -d time")

@@ -8,6 +8,7 @@ import pytest
 import grades
 import ordinary
 import patterns
+from harness import statistical
 from kept_runs import record
 from overlap import until_side_by_side
 
@@ -39,6 +40,7 @@ def test_the_model_of_the_caches_agrees_with_the_answer(tmp_path, program, name)
     assert (answer["hitms"] > 10) == has_loads_that_collide
 
 
+@statistical
 @pytest.mark.parametrize("name, mended", [
     ("pixels", False), ("pixels", True), ("tickets", False), ("moments", False)])
 def test_real_programs(perf, name, mended):

@@ -9,6 +9,7 @@ import pytest
 import missing
 import synthetic as s
 from drivers import HITM, L1, LOCAL_DRAM, STORE
+from harness import statistical
 from missing import DATA, OTHERWISE, PROGRAMS, Hardware
 
 pytestmark = pytest.mark.skipif(os.uname().machine != "x86_64", reason="the timer is for x86-64")
@@ -26,6 +27,7 @@ def timed(perf, case, *args, **build):
     return perf.report(perf.timer(*case.build(perf.home, *args, **build)))
 
 
+@statistical
 @pytest.mark.parametrize("case", PROGRAMS, ids=by_source)
 def test_a_real_program_and_its_twin(perf, case):
     found = timed(perf, case)["findings"][0]
@@ -35,21 +37,25 @@ def test_a_real_program_and_its_twin(perf, case):
     assert not case.repeats(timed(perf, case, mended=True)["findings"])
 
 
+@statistical
 @pytest.mark.parametrize("source", ["orders.c", "sessions.c", "jobs.c", "probes.c", "passes.c"])
 def test_nothing_is_said_of_data_that_fits_in_the_cache(perf, source):
     report = timed(perf, CASES[source], flags="-DSMALL")
     assert report["findings"] == [] and "misses" not in [gap["code"] for gap in report["gaps"]]
 
 
+@statistical
 def test_nothing_is_said_of_loops_that_are_slow_for_another_reason(perf):
     assert timed(perf, OTHERWISE)["findings"] == []
 
 
+@statistical
 def test_nothing_is_said_of_a_loop_that_works_on_one_block_at_a_time(perf):
     findings = timed(perf, missing.Missing("blocks.c", ""))["findings"]
     assert "sparse_struct" not in [found["kind"] for found in findings]
 
 
+@statistical
 @pytest.mark.parametrize("which, kinds", [
     ("tree", ["pointer_chase"]), ("columns", ["large_stride"]), ("sieve", [])])
 def test_patterns_whose_samples_mislead(perf, which, kinds):
@@ -58,24 +64,28 @@ def test_patterns_whose_samples_mislead(perf, which, kinds):
     assert kinds or "misses" in [gap["code"] for gap in report["gaps"]]
 
 
+@statistical
 def test_an_unrolled_loop_has_the_stride_of_its_source(perf):
     found = timed(perf, CASES["orders.c"], flags="-O3 -funroll-loops")["findings"][0]
     assert (found["kind"], found["stride"]) == ("sparse_struct", 192)
     assert found["srcline"] in CASES["orders.c"].lines
 
 
+@statistical
 def test_a_loop_that_overwrites_its_index_is_a_gap(perf):
     report = timed(perf, CASES["columns.c"], flags="-O0")
     (gap,) = [gap for gap in report["gaps"] if gap["code"] == "misses"]
     assert gap["percent"] > 30 and "optimisation" in gap["text"]
 
 
+@statistical
 def test_without_dwarf_there_are_function_stride_and_footprint(perf):
     found = timed(perf, CASES["orders.c"], flags="-g0")["findings"][0]
     assert (found["kind"], found["stride"], found["fields"]) == ("sparse_struct", 192, [])
     assert "turnover" in found["name"] and "8 bytes of every 192" in found["cause"]
 
 
+@statistical
 def test_every_view_of_a_timer_recording_has_the_finding(perf):
     perf.timer("true")
     path = perf.home / "heap.data"

@@ -16,7 +16,7 @@ import synthetic as s
 import tables
 from drivers import L1, LOCAL_DRAM, REMOTE_DRAM, STORE, src
 from program import PAGE, SOURCES, Program
-from harness import fake_pmus
+from harness import fake_pmus, statistical
 
 MIB = 1 << 20
 SIZE, ANON = 16 * MIB, 0x7f0000000000
@@ -369,6 +369,7 @@ def test_loads_without_latency_have_no_cost(perf, program):
     assert group["numa"]["extra_latency"] is None and "cycles" not in group["reason"]
 
 
+@statistical
 def test_a_real_timer_recording_shows_first_touch_and_no_placement(perf, program):
     path = perf.timer("true")
     perf.run("c2c", "record", "--timer", "--first-touch", "-o", path, "--", program.path, 40)

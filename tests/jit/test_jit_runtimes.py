@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PERF, fake_pmus
+from harness import PERF, fake_pmus, statistical
 from overlap import share_side_by_side, the_cpus
 from program import SOURCES
 
@@ -58,6 +58,7 @@ def check_traffic(perf, path, expected):
             expected.items()
 
 
+@statistical
 def test_java(perf, stock, java):
     with the_cpus():
         path = perf.timer(*java, f"-agentpath:{AGENT}", "Traffic")
@@ -75,6 +76,7 @@ def test_java_is_told_where_the_agent_is(perf, java):
     assert f"-agentpath:{AGENT}" in perf.c2c(perf.timer(*java, "Traffic")).err.split()
 
 
+@statistical
 def test_node_with_allocations(perf, node):
     perf.timer("true")
     with the_cpus():

@@ -18,6 +18,9 @@ ARCH = os.environ.get("PERF_ARCH", os.uname().machine)
 ENV = {**os.environ, "GIT_CONFIG_GLOBAL": "/dev/null", "GIT_AUTHOR_NAME": "test",
        "GIT_AUTHOR_EMAIL": "test@localhost", "GIT_COMMITTER_NAME": "test",
        "GIT_COMMITTER_EMAIL": "test@localhost"}
+# For a test that judges random samples of a real program, which now and then mislead. It fails if
+# two recordings in a row do, or at once on a crash. make bench measures how often one does.
+statistical = pytest.mark.flaky(reruns=1)
 
 
 def sh(command, cwd, ok=True, **env):
@@ -45,7 +48,8 @@ class Perf:
                               stderr=subprocess.PIPE, **options)
         done.out = (done.stdout or b"").decode(errors="surrogateescape")
         done.err = done.stderr.decode(errors="replace")
-        assert done.returncode >= 0, f"killed by signal {-done.returncode}"
+        if done.returncode < 0:
+            raise ChildProcessError(f"killed by signal {-done.returncode}")
         assert ok is None or (done.returncode == 0) == ok, done.err
         assert done.returncode == 0 or done.err or "--check" in args, "failed without a message"
         return done

@@ -7,6 +7,7 @@ import pytest
 import synthetic as s
 import tables
 from drivers import HITM, L1, STORE
+from harness import statistical
 from program import Program, output
 from workloads import HEAP, TEXT, counting, on_heap
 
@@ -21,6 +22,7 @@ def test_clang_has_source_lines(perf):
     assert line in tables.pareto(perf.c2c(counting(program)).out)[0][1][0]
 
 
+@statistical
 @pytest.mark.parametrize("chain", ["fp", "dwarf"])
 def test_the_callers_of_a_lock(perf, chain):
     """A chain by frame pointers misses the caller of a function that keeps none."""

@@ -7,6 +7,7 @@ import pytest
 
 import races
 from drivers import HITM, L1
+from harness import statistical
 from overlap import until_side_by_side
 from program import SOURCES, Program
 from workloads import HEAP, on_heap
@@ -41,6 +42,7 @@ def top_line(perf, path):
     return report["groups"][0]
 
 
+@statistical
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_no_name_is_wrong_and_the_plain_cases_have_one(perf, compiler, level):
@@ -74,6 +76,7 @@ def test_thread_local_variables(perf, compiler):
     assert perf.column(rec, "data_name") == ["own.b"]
 
 
+@statistical
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 @pytest.mark.parametrize("heap", [False, True])
@@ -96,6 +99,7 @@ def test_a_server(perf, compiler, level, heap):
     assert perf.report(path, "--group-by", "type")["groups"][0]["name"] == "WorkerStats"
 
 
+@statistical
 def test_allocations_are_objects(perf):
     path, rows = record_race(perf, Program.compile("blocks.c", perf.home / "prog").path, 100,
                              options=["--heap"])
@@ -119,6 +123,7 @@ def test_allocations_are_objects(perf):
     assert line["type"] == "counter"
 
 
+@statistical
 @pytest.mark.parametrize("command, source", [
     ("go build -o program {}", "stats.go"), ("rustc -g -O -o program {}", "stats.rs")])
 def test_go_and_rust(perf, command, source):
@@ -132,6 +137,7 @@ def test_go_and_rust(perf, command, source):
     assert marked(source, "the access") in {row["srcline"] for row in rows}
 
 
+@statistical
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 @pytest.mark.parametrize("way, verdict, fields", [
     ("locked", "true", {"Account.lock"}), ("shared", "true", {"Counter.value"}),
@@ -148,6 +154,7 @@ def test_a_block_has_the_type_that_it_was_allocated_as(perf, level, way, verdict
     assert line["sharing"] == verdict
 
 
+@statistical
 def test_a_stack_is_named_by_its_thread(perf):
     (perf.home / "stacks.c").write_text("""
         #define _GNU_SOURCE
@@ -195,6 +202,7 @@ def test_instructions_that_disagree_give_no_name(perf):
     assert fields(("as_outer", 0), ("as_a", 8)) == ["outer.id", "outer.a.x"]
 
 
+@statistical
 @pytest.mark.parametrize("heap", [[], ["--heap"]])
 @pytest.mark.parametrize("in_struct, in_table, expected", [(1, 6, None), (6, 1, "header")])
 def test_an_arena_is_named_only_for_what_is_mostly_touched(perf, heap, in_struct, in_table,

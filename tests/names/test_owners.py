@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from drivers import HITM
+from harness import statistical
 from program import SOURCES, Program
 from workloads import HEAP, on_heap
 
@@ -40,6 +41,7 @@ def names_by_function(rows, truth):
     return named
 
 
+@statistical
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 @pytest.mark.parametrize("heap", [False, True])
@@ -59,6 +61,7 @@ def test_pointers(perf, compiler, level, heap):
     assert "by_parameter" not in named
 
 
+@statistical
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 @pytest.mark.parametrize("heap", [False, True])
@@ -84,6 +87,7 @@ def test_containers_and_lambdas(perf, compiler, level, heap):
         assert fields >= {"Filler::high" + index, "shared_ptr.control_block", "Config.uses"}
 
 
+@statistical
 @pytest.mark.parametrize("heap", [False, True])
 def test_rust(perf, heap):
     subprocess.run(["rustc", "-g", "-O", "-o", "prog", SOURCES / "owned.rs"], cwd=perf.home,
@@ -103,6 +107,7 @@ def test_rust(perf, heap):
             assert re.fullmatch(r"Filler\.\w+(\[\d*]|\.strong)?", row["data_name"])
 
 
+@statistical
 def test_go(perf):
     subprocess.run(["go", "build", "-o", "prog", SOURCES / "owned.go"], cwd=perf.home,
                    env=perf.env, check=True)

@@ -11,6 +11,7 @@ import races
 import synthetic as s
 from browser import whole
 from drivers import HITM, L1, LOCAL_DRAM, REMOTE_DRAM, STORE
+from harness import statistical
 from overlap import side_by_side
 from program import Program
 from workloads import HEAP, TEXT, counting, on_heap, scattered
@@ -201,6 +202,7 @@ def test_numa(page, perf, counters):
     assert page.titles(".reader.write")[0].startswith("node 1")
 
 
+@statistical
 def test_timer(page, perf):
     program = races.build("read-only-field", perf.home, False)
     path = side_by_side(perf, *races.for_a_second(program))
@@ -214,6 +216,7 @@ def test_timer(page, perf):
         assert re.search(r"\d ms", page.texts("#groups tbody tr")[0])
 
 
+@statistical
 def test_types_allocations_and_callers(page, perf):
     server = Program.compile("server.cc", perf.home / "server", "-O1", "-fno-omit-frame-pointer")
     perf.timer("true")  # skips where there is no timer

@@ -15,7 +15,7 @@ import pytest
 
 import races
 import synthetic as s
-from harness import PERF, Perf
+from harness import PERF, Perf, statistical
 from overlap import the_cpus, until_side_by_side
 from program import Program
 from workloads import HEAP, TEXT, on_heap
@@ -72,6 +72,7 @@ def samples_by_pid(stock, path):
     return Counter(map(int, stock.run("script", "-f", "-i", path, "-F", "pid").out.split()))
 
 
+@statistical
 @needs_root
 def test_short_threads_are_sampled(perf, stock, brief):
     runs = []
@@ -89,6 +90,7 @@ def test_short_threads_are_sampled(perf, stock, brief):
     assert MISSED not in runs[-1].err + str(report["warnings"])
 
 
+@statistical
 @needs_root
 @pytest.mark.parametrize("options", ["-m 4", "-z", "--aio", "--threads", "--switch-events"])
 def test_other_programs_stay_out(perf, stock, busy, options):
@@ -103,6 +105,7 @@ def test_other_programs_stay_out(perf, stock, busy, options):
     assert ("PERF_RECORD_SWITCH" in records) == (options == "--switch-events")
 
 
+@statistical
 @needs_root
 def test_short_threads_of_a_running_process(perf, stock, brief, busy):
     with running(busy, 10**9), the_cpus(), running(brief, 10**9) as server:
@@ -112,6 +115,7 @@ def test_short_threads_of_a_running_process(perf, stock, brief, busy):
     assert MISSED not in done.err
 
 
+@statistical
 def test_a_timer_for_each_thread_says_what_it_missed(perf, stock, brief):
     with the_cpus():
         done = perf.run("mem", "record", "--timer", "--timer-per-thread", "--no-bpf-event",
@@ -126,6 +130,7 @@ def test_a_timer_for_each_thread_says_what_it_missed(perf, stock, brief):
     assert report["warnings"][0] in unwrapped(done.err)
 
 
+@statistical
 def test_unprivileged_advice_works(perf, stock, brief):
     if os.geteuid() or Path("/proc/sys/kernel/perf_event_paranoid").read_text() not in "1\n2\n":
         pytest.skip("needs root, to become nobody, and perf_event_paranoid at most 2")
@@ -139,12 +144,14 @@ def test_unprivileged_advice_works(perf, stock, brief):
         assert sampled(stock, Path(home, "out")) > 0.6 * int(done.out)
 
 
+@statistical
 @pytest.mark.parametrize("options", ["--delay 20", "--no-inherit"])
 def test_what_the_user_leaves_out_is_not_missed(perf, brief, options):
     assert MISSED not in record(perf, *options.split(), brief, 100).err
     assert perf.report("out")["user_time"] is None
 
 
+@statistical
 @pytest.mark.parametrize("tool", ["c2c", "mem"])
 def test_children_that_are_running_already(perf, stock, busy, tool):
     script = f"({busy} 1000000000 & echo $!; wait) & echo $!; wait"

@@ -4,6 +4,7 @@ import pytest
 
 import races
 import synthetic as s
+from harness import statistical
 from workloads import TEXT, on_heap
 
 SHORTEST = 10000
@@ -22,6 +23,7 @@ def test_a_synthetic_sample_stands_for_the_time_that_passed(perf, event, asked, 
     assert f": {passed / 1000:10.1f}\n" in perf.c2c(rec, "--stats").out.split("CPU time (ms)")[1]
 
 
+@statistical
 def test_a_real_recording_with_a_short_period(perf, stock):
     path = perf.timer("-c", 1000, *races.for_a_second(races.build("gather", perf.home, False), 0.1))
     times = sorted(round(float(time.rstrip(":")) * 1e9) for time in

@@ -10,10 +10,12 @@ from collections import defaultdict
 import pytest
 
 import races
+from harness import statistical
 from overlap import side_by_side
 from program import SOURCES, Program, output
 
 
+@statistical
 @pytest.mark.parametrize("mended", [False, True])
 @pytest.mark.parametrize("name", races.RACES)
 def test_verdict(perf, name, mended):
@@ -25,6 +27,7 @@ def test_verdict(perf, name, mended):
         [(group["name"], group["sharing"], group["percent"]) for group in report["groups"]]
 
 
+@statistical
 def test_a_table_that_is_filled_and_then_read(perf):
     path = perf.timer(races.build("phases", perf.home, False), 300)
     top = perf.report(path, "-d", "time")["groups"][0]
@@ -33,12 +36,14 @@ def test_a_table_that_is_filled_and_then_read(perf):
     assert perf.report(path)["groups"] == []
 
 
+@statistical
 def test_time_finds_the_table(perf):
     path = perf.timer(races.build("gather", perf.home, False), 100)
     top = perf.report(path, "-d", "time", "--group-by", "object")["groups"][0]
     assert (top["name"], top["functions"][0]["name"]) == ("table", "steps")
 
 
+@statistical
 @pytest.mark.parametrize("compiler, level", [("gcc", "-O2"), ("clang", "-O2"), ("gcc", "-O0")])
 def test_a_lost_address_keeps_its_function_and_type(perf, stock, compiler, level):
     program = Program.compile("chase.c", perf.home / "chase", level, compiler=compiler)
@@ -54,6 +59,7 @@ def test_a_lost_address_keeps_its_function_and_type(perf, stock, compiler, level
     assert (access["field"], access["srcline"]) == ("node.next", "chase.c:16")
 
 
+@statistical
 @pytest.mark.parametrize("flags, is_known", [
     ("-DALIGNMENT=8", True), ("-DALIGNMENT=8 -static", True), ("-DALIGNMENT=4096", False)])
 def test_thread_local_data(perf, flags, is_known):
@@ -77,6 +83,7 @@ def test_threads_on_one_cpu_share_nothing(perf):
     assert perf.run("c2c", "diff", "--check", path, path, ok=False).returncode == 2
 
 
+@statistical
 def test_diff_across_a_rebuild(perf):
     for name, mended in ("before", False), ("after", True):
         shutil.move(races.build("atomic-counters", perf.home, mended), perf.home / "program")
@@ -86,6 +93,7 @@ def test_diff_across_a_rebuild(perf):
     assert perf.run("c2c", "diff", "--check", "after", "before", ok=False).returncode == 1
 
 
+@statistical
 @pytest.mark.parametrize("command, variable", [
     ("clang -O2 -pthread {}/atomic-counters.c -o program", "workers"),
     ("gcc -O0 -pthread {}/plain-counters.c -o program", "counters"),
@@ -112,6 +120,7 @@ def test_a_low_rate_clears_nobody(perf):
     assert report["warnings"] and report["groups"][0]["sharing"] != "none"
 
 
+@statistical
 def test_the_vdso_is_decoded(perf):
     (perf.home / "clock.c").write_text("""#include <time.h>
         int main(void) {
