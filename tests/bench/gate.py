@@ -15,8 +15,6 @@ from pathlib import Path
 
 from gating import PROGRAMS
 
-REPEAT = 5
-
 
 @contextmanager
 def load(nr_cpus):
@@ -44,7 +42,7 @@ def compare(perf, directory, commands, variant):
     """Yields the row that a pair counts in, its status and its conclusion."""
     status, words = check(perf, "--keep", directory, "--run", commands["base"], commands[variant])
     pairs = [[directory / f"{side}-{run + 1}.data" for side in ("before", "after")]
-             for run in range(REPEAT)]
+             for run in range(len([*directory.glob("after-*.data")]))]
     ratios = [samples(perf, after) / samples(perf, before) for before, after in pairs]
 
     def kind(ratio, least):

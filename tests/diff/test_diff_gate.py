@@ -11,7 +11,7 @@ import subprocess
 import pytest
 
 import synthetic as s
-from harness import TOP
+from harness import TOP, statistical
 from drivers import HITM, L1, STORE
 from overlap import until_side_by_side
 from program import Program, output
@@ -303,6 +303,7 @@ def test_ibs_weighs_only_misses(perf, config, unit):
     assert perf.report(rec, "-d", "tot")["groups"][0]["mean_latency"] == 120
 
 
+@statistical
 def test_the_ci_recipe_of_the_manual(perf):
     recipe = re.search(r"```sh\n(.*?)```", (TOP / "Documentation/diff.md").read_text(), re.S)[1]
     perf.timer("true")
@@ -320,7 +321,7 @@ def test_the_ci_recipe_of_the_manual(perf):
                                            cwd=perf.home).returncode)
             return [*perf.home.glob("kept/after-*.data")]
 
-        assert len(until_side_by_side(perf, attempt)) == 5
+        assert len(until_side_by_side(perf, attempt)) >= 5
         return statuses[-1], (perf.home / "comment.md").read_text()
 
     status, comment = run()

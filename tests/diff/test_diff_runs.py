@@ -13,7 +13,7 @@ import pytest
 
 import synthetic as s
 from gating import Gated
-from harness import ARCH
+from harness import ARCH, statistical
 from overlap import the_cpus
 from program import Program
 from workloads import HEAP, on_heap
@@ -146,11 +146,18 @@ def test_a_blind_pair_does_not_use_up_a_run(perf, program):
     assert (status, diff["runs"]) == (1, dict(before=1, after=4))
 
 
+@pytest.mark.parametrize("seeing, blind, status", [(3, 6, 0), (2, 1, 0), (2, 2, 2), (1, 4, 2)])
+def test_three_pairs_that_see_are_enough(perf, program, seeing, blind, status):
+    afters = [run(program, 100)] * seeing + [losing(run(program, 100))] * blind
+    assert check(perf, [run(program, 100)] * len(afters), afters)[0] == status
+
+
 def test_lost_samples_are_no_change_in_cpu_time(perf, program):
     status, diff = check(perf, [losing(run(program, 100))] * 3, [run(program, 300)] * 3)
     assert status == 2 and diff["conclusion"].startswith("Cannot tell: ")
 
 
+@statistical
 def test_one_build_that_takes_much_longer_is_no_pass(perf):
     perf.timer("true")
     (perf.home / "spin.c").write_text("#include <stdlib.h>\nint main(void) { for (volatile long "
@@ -172,6 +179,7 @@ def gate(perf, *args, **options):
     return done
 
 
+@statistical
 def test_a_struct_that_grows_is_named(perf):
     base, worse = (Gated("gate/stock.c").build(perf.home, variant) for variant in ("base", "worse"))
     with the_cpus():
@@ -190,6 +198,25 @@ def test_the_commands_take_turns_through_the_shell(perf):
     assert "CALLCHAIN" in event and re.search(r"sample_freq ?}?: 500\b", event)
     failed = gate(perf, "true", "ls; exit 1", "--heap")
     assert re.search(r"Sampled \d+ of \d+ allocations", failed.err)
+
+
+def test_the_runs_of_an_earlier_diff_are_set_aside(perf):
+    for repeat in 2, 1:
+        gate(perf, "true", "true", "--keep", "kept", "--repeat", repeat)
+    assert sorted(os.listdir(perf.home / "kept")) == [
+        f"{side}-{name}" for side in ("after", "before")
+        for name in ("1.data", "1.data.old", "2.data.old")]
+
+
+@statistical
+@pytest.mark.parametrize("args, nr_runs, status", [([], 10, 0), (["--repeat", 5], 5, 2)])
+def test_more_runs_follow_if_only_some_could_see(perf, args, nr_runs, status):
+    """The first four runs of one side are too short to show anything."""
+    (perf.home / "spin.c").write_text("#include <time.h>\nint main(void) { while (clock() < 1e5) "
+                                      "for (volatile int i = 100000; i; i--); }")
+    Program.compile(perf.home / "spin.c", perf.home / "spin")
+    done = gate(perf, "./spin", "echo >>log; [ $(wc -l <log) -le 4 ] || ./spin", *args)
+    assert ((perf.home / "log").read_text(), done.returncode) == ("\n" * nr_runs, status), done.out
 
 
 @pytest.mark.parametrize("command, words", [
@@ -222,6 +249,7 @@ def test_what_does_not_go_together(perf, args):
     assert not os.listdir(perf.home)
 
 
+@statistical
 def test_time_in_the_kernel_counts(perf):
     copy = "i=0; while [ $i -lt 30000 ]; do i=$((i+1)); done; head -c %d /dev/urandom >/dev/null"
     perf.timer("true")

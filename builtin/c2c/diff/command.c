@@ -60,18 +60,24 @@ static int parse_side(const struct option *opt, const char *arg, int unset)
 /**
  * struct job - What was asked for
  * @recordings: their files
+ * @run: how to make those
  * @request: of each
  * @view: likewise
  * @tolerance: in percent
- * @nr_pairs: as many as the side with more recordings has. The other's come round again.
  */
 struct job {
 	struct c2c_recordings	recordings;
+	struct c2c_run_options	run;
 	struct c2c_request	request;
 	struct c2c_view		view;
 	unsigned int		tolerance;
-	size_t			nr_pairs;
 };
+
+/* As many as the side with more recordings has. The other's come round again. */
+static size_t nr_pairs(const struct job *job)
+{
+	return max(job->recordings.nr[C2C_BEFORE], job->recordings.nr[C2C_AFTER]);
+}
 
 static int read_pair(struct c2c_diff_report *dr, const struct job *job, size_t pair)
 {
@@ -134,7 +140,7 @@ static int compare_pair(struct c2c_diff_report *dr, const struct job *job, size_
 	struct c2c_diff_options options = {
 		.tolerance		= job->tolerance / 100.,
 		.with_misses		= !job->request.display && job->view.by->is_line,
-		.has_several_runs	= job->nr_pairs > 1,
+		.has_several_runs	= nr_pairs(job) > 1,
 	};
 	int err = read_pair(dr, job, pair);
 
@@ -154,7 +160,7 @@ static int compare_pair(struct c2c_diff_report *dr, const struct job *job, size_
 	if (err)
 		return err;
 
-	options.is_repeat = job->nr_pairs == 1 && c2c_diff_report__is_repeat(dr);
+	options.is_repeat = nr_pairs(job) == 1 && c2c_diff_report__is_repeat(dr);
 	return c2c_diff__init(&dr->diff, &options) ?: c2c_diff_report__check_sight(dr);
 }
 
@@ -197,7 +203,7 @@ static int check_whole(struct c2c_diff_report *dr)
 	return 0;
 }
 
-/* Only one pair is in memory at a time, so the one that is shown may be read twice. */
+/* Adds the new pairs. One is in memory at a time, so the one that is shown may be read twice. */
 static int compare_all(struct c2c_diff_report *dr, const struct job *job, struct c2c_gate *gate)
 {
 	const size_t *nr = job->recordings.nr;
@@ -205,37 +211,43 @@ static int compare_all(struct c2c_diff_report *dr, const struct job *job, struct
 	size_t shown;
 	int err = 0;
 
-	for (size_t i = 0; !err && i < job->nr_pairs; i++) {
+	for (size_t i = gate->nr_pairs; !err && i < nr_pairs(job); i++) {
 		const size_t runs[] = { i % nr[C2C_BEFORE], i % nr[C2C_AFTER] };
 
 		diff_report__exit(dr);
 		err = compare_pair(dr, job, i) ?: c2c_gate__add(gate, &dr->diff, runs);
-		if (!err && job->nr_pairs > 1)
+		if (!err && nr_pairs(job) > 1)
 			err = check_kind(dr, kind) ?: check_whole(dr);
 	}
 	if (err)
 		return err;
 
 	shown = c2c_gate__typical_pair(gate);
-	if (shown != job->nr_pairs - 1) {
+	if (shown != nr_pairs(job) - 1) {
 		diff_report__exit(dr);
 		err = compare_pair(dr, job, shown);
 	}
 	err = err ?: c2c_gate__judge(gate, &dr->diff);
-	if (err || !gate->nr_blind || job->nr_pairs == 1)
+	if (err || !gate->nr_blind || nr_pairs(job) == 1)
 		return err;
 	return c2c_diff_report__warn(dr, false,
 				     "%zu of the %zu pairs of runs could not have shown a change%s.",
-				     gate->nr_blind, job->nr_pairs,
+				     gate->nr_blind, nr_pairs(job),
 				     dr->blindness ? "" : ", and are left out");
 }
 
-static int make_diff(struct c2c_diff_report *dr, const struct job *job)
+static int make_diff(struct c2c_diff_report *dr, struct job *job)
 {
 	const struct c2c_request *request = &job->request;
 	struct c2c_gate gate = { .nr_pairs = 0 };
 	int err = compare_all(dr, job, &gate);
 
+	while (!err && c2c_recordings__may_go_on(&job->recordings, &job->run) &&
+	       c2c_gate__is_unsettled(&gate, &dr->diff)) {
+		pr_info("These runs differ too much to decide by, so there will be more.\n");
+		err = c2c_recordings__make(&job->recordings, &job->run) ?:
+		      compare_all(dr, job, &gate);
+	}
 	c2c_gate__exit(&gate);
 	dr->show_all = request->show_all;
 	dr->show_regressions = !request->top;
@@ -247,10 +259,10 @@ static int make_diff(struct c2c_diff_report *dr, const struct job *job)
 }
 
 /* Fails after a message. */
-static int get_recordings(struct job *job, const char **argv, bool runs,
-			  struct c2c_run_options *options)
+static int get_recordings(struct job *job, const char **argv, bool runs)
 {
 	struct c2c_recordings *recordings = &job->recordings;
+	struct c2c_run_options *options = &job->run;
 	int err = 0;
 
 	if (!runs && (options->repeat || options->keep || options->frequency || options->heap ||
@@ -266,12 +278,12 @@ static int get_recordings(struct job *job, const char **argv, bool runs,
 			    (!job->request.display ||
 			     c2c_display__find(job->request.display)->by_timer);
 
+	options->commands = runs ? argv : NULL;
 	if (runs)
-		err = c2c_recordings__make(recordings, argv, options);
+		err = c2c_recordings__make(recordings, options);
 	else if (argv[0])
 		err = c2c_recordings__add(recordings, C2C_BEFORE, argv[C2C_BEFORE]) ?:
 		      c2c_recordings__add(recordings, C2C_AFTER, argv[C2C_AFTER]);
-	job->nr_pairs = max(recordings->nr[C2C_BEFORE], recordings->nr[C2C_AFTER]);
 	return err;
 }
 
@@ -349,7 +361,6 @@ int perf_c2c__diff(int argc, const char **argv)
 {
 	struct c2c_diff_report dr = { .nr_shown = 0 };
 	struct job job = { .view.by = &c2c_by_line };
-	struct c2c_run_options run = { .repeat = 0 };
 	const struct format *format = formats;
 	bool check = false, runs = false, use_stdio;
 	const struct option options[] = {
@@ -361,11 +372,11 @@ int perf_c2c__diff(int argc, const char **argv)
 	OPT_BOOLEAN(0, "show-all", &job.request.show_all, "list every group"),
 	OPT_BOOLEAN(0, "check", &check, "exit with 1 if the program has got worse"),
 	OPT_BOOLEAN(0, "run", &runs, "take two commands, and record them in turns"),
-	OPT_CALLBACK(0, "repeat", &run.repeat, "n", "run each n times, and not 5", parse_repeat),
-	OPT_STRING(0, "keep", &run.keep, "dir", "keep the recordings of --run there"),
-	OPT_BOOLEAN(0, "heap", &run.heap, "record allocations too"),
-	OPT_STRING('F', "freq", &run.frequency, "n", "record at this frequency"),
-	OPT_BOOLEAN('g', NULL, &run.call_chains, "record call chains too"),
+	OPT_CALLBACK(0, "repeat", &job.run.repeat, "n", "run each exactly n times", parse_repeat),
+	OPT_STRING(0, "keep", &job.run.keep, "dir", "keep the recordings of --run there"),
+	OPT_BOOLEAN(0, "heap", &job.run.heap, "record allocations too"),
+	OPT_STRING('F', "freq", &job.run.frequency, "n", "record at this frequency"),
+	OPT_BOOLEAN('g', NULL, &job.run.call_chains, "record call chains too"),
 	OPT_CALLBACK(0, "before", &job.recordings, "file", "one of several runs before the change",
 		     parse_side),
 	OPT_CALLBACK(0, "after", &job.recordings, "file", "one of several runs after it",
@@ -402,7 +413,7 @@ int perf_c2c__diff(int argc, const char **argv)
 	if (c2c_conflicts__check(&job.view, &job.request, C2C_GIVEN(DIFF, true)))
 		goto out;
 
-	err = get_recordings(&job, argv, runs, &run) ?: make_diff(&dr, &job);
+	err = get_recordings(&job, argv, runs) ?: make_diff(&dr, &job);
 
 	/* A comment is posted whatever the status is. */
 	if (err && format->print == c2c_diff_report__print_markdown)

@@ -16,6 +16,7 @@
 #include "util/debug.h"
 
 #define DEFAULT_REPEAT 5
+#define MAX_ROUNDS 3
 
 static const struct c2c_recordings *temporary;
 static sig_atomic_t recorder;
@@ -122,49 +123,73 @@ static int record(const char *command, const char *path, const struct c2c_run_op
 	return status ? -ECHILD : 0;
 }
 
-static const char *make_directory(struct c2c_recordings *recordings, const char *keep)
+static void name_run(char path[PATH_MAX], const char *directory, int side, size_t run)
 {
-	const char *parent = getenv("TMPDIR") ?: "/var/tmp";
-
-	if (keep && (!mkdir(keep, 0777) || errno == EEXIST))
-		return keep;
-
-	if (!keep && asprintf(&recordings->directory, "%s/perf-c2c-XXXXXX", parent) >= 0 &&
-	    mkdtemp(recordings->directory)) {
-		temporary = recordings;
-		return recordings->directory;
-	}
-
-	pr_err("Cannot make a directory for the recordings %s %s: %m\n", keep ? "at" : "in",
-	       keep ?: parent);
-	return NULL;
+	scnprintf(path, PATH_MAX, "%s/%s-%zu.data", directory, c2c_side_names[side], run + 1);
 }
 
-/* The sides take turns, so that a machine whose speed drifts hits both alike. */
-int c2c_recordings__make(struct c2c_recordings *recordings, const char **commands,
-			 const struct c2c_run_options *options)
+/* An earlier diff's runs would pass for this one's. They get the name that perf record gives. */
+static int set_aside_runs(const char *directory)
+{
+	char path[PATH_MAX], old[PATH_MAX];
+
+	for (int i = 0; i < C2C_NR_SIDES * C2C_MAX_RUNS; i++) {
+		name_run(path, directory, i % C2C_NR_SIDES, i / C2C_NR_SIDES);
+		scnprintf(old, sizeof(old), "%s.old", path);
+		if (rename(path, old) && errno != ENOENT)
+			return -1;
+	}
+	return 0;
+}
+
+static int prepare(struct c2c_recordings *recordings, const char *keep)
 {
 	static const int signals[] = { SIGHUP, SIGINT, SIGPIPE, SIGTERM };
-	unsigned int repeat = options->repeat ?: DEFAULT_REPEAT;
-	const char *directory = make_directory(recordings, options->keep);
-	int err = directory ? 0 : -EIO;
+	const char *parent = getenv("TMPDIR") ?: "/var/tmp";
 
 	for (size_t i = 0; i < ARRAY_SIZE(signals); i++) {
 		if (signal(signals[i], remove_and_die) == SIG_IGN)
 			signal(signals[i], SIG_IGN);
 	}
-	for (unsigned int run = 0; !err && run < C2C_NR_SIDES * repeat; run++) {
-		int side = run % C2C_NR_SIDES;
+
+	if (keep && (!mkdir(keep, 0777) || errno == EEXIST) && !set_aside_runs(keep))
+		return 0;
+
+	if (!keep && asprintf(&recordings->directory, "%s/perf-c2c-XXXXXX", parent) >= 0 &&
+	    mkdtemp(recordings->directory)) {
+		temporary = recordings;
+		return 0;
+	}
+
+	pr_err("Cannot make a directory for the recordings %s %s: %m\n", keep ? "at" : "in",
+	       keep ?: parent);
+	return -EIO;
+}
+
+/* The sides take turns, so that a machine whose speed drifts hits both alike. */
+int c2c_recordings__make(struct c2c_recordings *recordings, const struct c2c_run_options *options)
+{
+	size_t first = recordings->nr[C2C_AFTER], end = first + (options->repeat ?: DEFAULT_REPEAT);
+	int err = first ? 0 : prepare(recordings, options->keep);
+
+	for (size_t i = C2C_NR_SIDES * first; !err && i < C2C_NR_SIDES * end; i++) {
+		int side = i % C2C_NR_SIDES;
 		char path[PATH_MAX];
 
-		scnprintf(path, sizeof(path), "%s/%s-%u.data", directory, c2c_side_names[side],
-			  run / C2C_NR_SIDES + 1);
-		pr_info("Run %u of %u, %s: %s\n", run / C2C_NR_SIDES + 1, repeat,
-			c2c_side_names[side], commands[side]);
+		name_run(path, options->keep ?: recordings->directory, side, i / C2C_NR_SIDES);
+		pr_info("Run %zu of %zu, %s: %s\n", i / C2C_NR_SIDES + 1, end, c2c_side_names[side],
+			options->commands[side]);
 		err = c2c_recordings__add(recordings, side, path) ?:
-		      record(commands[side], path, options);
+		      record(options->commands[side], path, options);
 	}
 	return err;
+}
+
+bool c2c_recordings__may_go_on(const struct c2c_recordings *recordings,
+			       const struct c2c_run_options *options)
+{
+	return options->commands && !options->repeat &&
+	       recordings->nr[C2C_AFTER] < MAX_ROUNDS * DEFAULT_REPEAT;
 }
 
 void c2c_recordings__exit(struct c2c_recordings *recordings)

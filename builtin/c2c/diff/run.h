@@ -7,6 +7,7 @@
 
 /**
  * struct c2c_run_options - How to record
+ * @commands: of each side, or NULL without --run
  * @repeat: --repeat, or 0
  * @keep: --keep, or NULL
  * @frequency: -F, or NULL
@@ -15,6 +16,7 @@
  * @by_timer: whether to use the timer even where there are memory events
  */
 struct c2c_run_options {
+	const char	**commands;
 	unsigned int	 repeat;
 	const char	*keep;
 	const char	*frequency;
@@ -35,10 +37,13 @@ struct c2c_recordings {
 	char	*directory;
 };
 
-/* These two fail after a message. */
+/* Those that return a number fail after a message. */
 int c2c_recordings__add(struct c2c_recordings *recordings, int side, const char *path);
-int c2c_recordings__make(struct c2c_recordings *recordings, const char **commands,
-			 const struct c2c_run_options *options);
+/* Adds a round of runs. */
+int c2c_recordings__make(struct c2c_recordings *recordings, const struct c2c_run_options *options);
+/* Whether there may be another round. */
+bool c2c_recordings__may_go_on(const struct c2c_recordings *recordings,
+			       const struct c2c_run_options *options);
 void c2c_recordings__exit(struct c2c_recordings *recordings);
 
 #endif /* __PERF_BUILTIN_C2C_DIFF_RUN_H */

@@ -397,6 +397,24 @@ int c2c_gate__judge(struct c2c_gate *gate, struct c2c_diff *diff)
 	return 0;
 }
 
+/* The scheduler blinds some runs and not others, and alignment makes sharing come and go. */
+bool c2c_gate__is_unsettled(const struct c2c_gate *gate, const struct c2c_diff *diff)
+{
+	const struct c2c_diff_group *group;
+
+	if (diff->outcome == C2C_PASSES)
+		return false;
+	if (diff->sight != C2C_SEES_ALL)
+		return diff->outcome == C2C_CANNOT_TELL && gate->nr_blind < gate->nr_pairs;
+
+	id_pool__for_each(&diff->groups, group) {
+		if (group->comes_and_goes &&
+		    fmax(group->share[C2C_BEFORE], group->share[C2C_AFTER]) >= MIN_JOINT_SHARE)
+			return true;
+	}
+	return false;
+}
+
 static int pair_cmp(const void *left, const void *right)
 {
 	const struct c2c_pair *a = left, *b = right;
@@ -418,7 +436,7 @@ size_t c2c_gate__typical_pair(struct c2c_gate *gate)
 		nr_best++;
 
 	gate->nr_blind = gate->nr_pairs - nr_seeing;
-	if (gate->nr_blind >= nr_seeing)
+	if (nr_seeing < C2C_MIN_RUNS && gate->nr_blind >= nr_seeing)
 		return pairs[gate->nr_pairs - 1].number;
 
 	low = &pairs[(nr_best - 1) / 2];

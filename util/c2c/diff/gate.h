@@ -52,12 +52,14 @@ struct c2c_gate {
 /* @runs has the number of each side's run, which may be in several pairs. Returns 0 or -ENOMEM. */
 int c2c_gate__add(struct c2c_gate *gate, const struct c2c_diff *diff,
 		  const size_t runs[C2C_NR_SIDES]);
-/* The pair to show: the middle one of those with the most groups, or a blind one if half are. */
+/* The pair to show: the middle one of those with the most groups, or a blind one if too few see. */
 size_t c2c_gate__typical_pair(struct c2c_gate *gate);
 /*
  * Sets the changes and the outcome of @diff, which is one of those that were added, by all of them.
  */
 int c2c_gate__judge(struct c2c_gate *gate, struct c2c_diff *diff);
+/* Whether @diff, once judged, does not pass for a reason that more runs could show to be chance. */
+bool c2c_gate__is_unsettled(const struct c2c_gate *gate, const struct c2c_diff *diff);
 void c2c_gate__exit(struct c2c_gate *gate);
 
 #endif /* __PERF_C2C_DIFF_GATE_H */

@@ -12,8 +12,6 @@
 
 /* A true ratio lies beyond one end of the interval about once in 50 times. */
 #define DEVIATIONS	2.1
-/* With three runs a side, all of one side are the slower by chance once in 20 times. */
-#define MIN_RUNS	3
 
 static int double_cmp(const void *left, const void *right)
 {
@@ -49,7 +47,7 @@ struct c2c_ratio c2c_series__ratio(const struct c2c_series *series, double floor
 			    fmax(series->costs[C2C_BEFORE][i % before], floor);
 
 	ratio.value = sort_for_median(ratios, nr);
-	if (before >= MIN_RUNS && after >= MIN_RUNS) {
+	if (before >= C2C_MIN_RUNS && after >= C2C_MIN_RUNS) {
 		ratio.low = ratios[cut];
 		ratio.high = ratios[nr - 1 - cut];
 	}

@@ -12,6 +12,8 @@
 
 /* Of each side. */
 #define C2C_MAX_RUNS 50
+/* With so many a side, all of one side are the slower by chance once in 20 times. */
+#define C2C_MIN_RUNS 3
 
 /**
  * struct c2c_series - One cost in several runs. All zeroes is an empty one.
