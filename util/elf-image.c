@@ -53,15 +53,18 @@ static void add_file(const char *path, void *data)
 		return;
 	}
 
-	/* Mapped whole, so that a recording with many files needs no descriptors. */
+	/*
+	 * Mapped whole, so that a recording with many files needs no descriptors. It is closed
+	 * at once, as libelf must not make do with a copy: its pages could not be given back.
+	 */
 	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	close(fd);
 	if (elf && elf_kind(elf) == ELF_K_ELF && !elf_cntl(elf, ELF_C_FDREAD)) {
 		image->paths[image->nr_files] = strdup(path);
 		image->files[image->nr_files++] = elf;
 	} else {
 		elf_end(elf);
 	}
-	close(fd);
 }
 
 static void find_files(struct elf_image *image, struct dso *dso)
@@ -164,6 +167,15 @@ void elf_image__delete(struct elf_image *image)
 struct Elf *elf_image__file(const struct elf_image *image, size_t i)
 {
 	return i < image->nr_files ? image->files[i] : NULL;
+}
+
+void elf_image__release_pages(const struct elf_image *image)
+{
+	size_t size;
+	char *bytes = image->paths[0] ? elf_rawfile(image->files[0], &size) : NULL;
+
+	if (bytes)
+		madvise(bytes, size, MADV_DONTNEED);
 }
 
 int elf_image__open(const struct elf_image *image, size_t i)

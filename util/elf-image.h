@@ -26,6 +26,8 @@ void elf_image__delete(struct elf_image *image);
 struct Elf *elf_image__file(const struct elf_image *image, size_t i);
 /* A descriptor of that file, for the caller to close, or -1. */
 int elf_image__open(const struct elf_image *image, size_t i);
+/* Takes what has been read of the program out of the resident size. It can be read again. */
+void elf_image__release_pages(const struct elf_image *image);
 
 /* From one of the file's maps. */
 bool elf_image__bias(const struct elf_image *image, struct map *map, u64 *bias);
@@ -39,6 +41,10 @@ static inline struct elf_image *elf_image__new(struct map *map __maybe_unused)
 }
 
 static inline void elf_image__delete(struct elf_image *image __maybe_unused)
+{
+}
+
+static inline void elf_image__release_pages(const struct elf_image *image __maybe_unused)
 {
 }
 

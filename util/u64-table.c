@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <linux/kernel.h>
+#include <linux/zalloc.h>
 
 #include "u64-table.h"
 
@@ -27,6 +29,60 @@ int u64_table__grow(struct u64_table *table)
 	free(table->slots);
 	*table = bigger;
 	return 0;
+}
+
+void u64_table__clear(struct u64_table *table)
+{
+	if (table->slots)
+		memset(table->slots, 0, u64_table__size(table) * sizeof(*table->slots));
+	table->nr = 0;
+}
+
+static void sort_by_byte(const struct u64_slot *in, struct u64_slot *out, size_t nr, int shift)
+{
+	size_t starts[256] = { 0 }, sum = 0;
+
+	for (size_t i = 0; i < nr; i++)
+		starts[(u8)(in[i].key >> shift)]++;
+	for (size_t byte = 0; byte < ARRAY_SIZE(starts); byte++) {
+		sum += starts[byte];
+		starts[byte] = sum - starts[byte];
+	}
+	for (size_t i = 0; i < nr; i++)
+		out[starts[(u8)(in[i].key >> shift)]++] = in[i];
+}
+
+/* A radix sort, as a table of pages can have millions of keys, which differ in a few bytes. */
+size_t u64_table__sorted(const struct u64_table *table, struct u64_slot **slots)
+{
+	struct u64_slot *sorted = calloc(table->nr + 1, sizeof(*sorted));
+	struct u64_slot *spare = calloc(table->nr + 1, sizeof(*spare)), *slot;
+	u64 differing = 0;
+	size_t nr = 0;
+
+	if (!spare)
+		zfree(&sorted);
+
+	u64_table__for_each(table, slot) {
+		if (!sorted)
+			break;
+		sorted[nr++] = *slot;
+		differing |= slot->key ^ sorted->key;
+	}
+
+	for (int shift = 0; shift < 64; shift += 8) {
+		struct u64_slot *out = spare;
+
+		if (!(u8)(differing >> shift))
+			continue;
+
+		sort_by_byte(sorted, out, nr, shift);
+		spare = sorted;
+		sorted = out;
+	}
+	free(spare);
+	*slots = sorted;
+	return nr;
 }
 
 void u64_table__exit(struct u64_table *table)

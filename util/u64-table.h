@@ -38,6 +38,8 @@ struct u64_table {
 };
 
 int u64_table__grow(struct u64_table *table);
+/* Empties it, and keeps its room. */
+void u64_table__clear(struct u64_table *table);
 void u64_table__exit(struct u64_table *table);
 
 static inline size_t u64_table__size(const struct u64_table *table)
@@ -111,6 +113,9 @@ static inline int u64_table__set_ptr(struct u64_table *table, u64 key, const voi
 {
 	return u64_table__add(table, key, (uintptr_t)ptr - u64_table__get(table, key));
 }
+
+/* Returns the number of entries, and gives them by key in @slots, to be freed, or else NULL. */
+size_t u64_table__sorted(const struct u64_table *table, struct u64_slot **slots);
 
 /* For a table whose values are pointers from malloc(). */
 void u64_table__free_values(struct u64_table *table);

@@ -158,7 +158,7 @@ static int json_access(struct c2c_json *out, struct c2c_model *model, const stru
 void c2c_json__nodes(struct json *json, const char *key, const struct u64_table *nodes)
 {
 	struct u64_slot *slots;
-	size_t nr = c2c_nodes__sorted(nodes, &slots);
+	size_t nr = u64_table__sorted(nodes, &slots);
 
 	json__open(json, key, '[');
 	for (size_t i = 0; i < nr; i++) {
@@ -476,7 +476,7 @@ void c2c_csv__counts(const struct c2c_stats *stats, bool no_places)
 static void csv_nodes(const struct u64_table *nodes)
 {
 	struct u64_slot *slots;
-	size_t nr = c2c_nodes__sorted(nodes, &slots);
+	size_t nr = u64_table__sorted(nodes, &slots);
 
 	putchar(',');
 	for (size_t i = 0; i < nr; i++)

@@ -20,7 +20,7 @@
 static void print_part(struct paragraph *p, const struct c2c_numa_part *part)
 {
 	struct u64_slot *readers;
-	size_t nr = c2c_nodes__sorted(&part->readers, &readers);
+	size_t nr = u64_table__sorted(&part->readers, &readers);
 	char node[16];
 
 	scnprintf(node, sizeof(node), "%d", part->node);

@@ -48,7 +48,7 @@ void c2c_text__heading(struct paragraph *p, const struct c2c_report *report)
 static void add_nodes(struct paragraph *p, const char *what, const struct u64_table *nodes)
 {
 	struct u64_slot *slots;
-	size_t nr = c2c_nodes__sorted(nodes, &slots);
+	size_t nr = u64_table__sorted(nodes, &slots);
 	u64 total = 0;
 
 	for (size_t i = 0; i < nr; i++)

@@ -88,6 +88,7 @@ struct c2c_report *c2c_report__new(const char *path, const struct c2c_request *r
 	session->log.keep_callers = with_groups || view->with_callers;
 	session->names.sources.no_lines = view->no_source;
 	session->findings.fixes.sources.are_hidden = view->no_source || view->no_snippets;
+	session->findings.no_placements = view->no_advice;
 	if (c2c_session__read(session))
 		goto fail;
 

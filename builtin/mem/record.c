@@ -171,8 +171,12 @@ static const char **timer_args(const struct mem_record *record, int *argc)
 	next = args;
 	*next++ = "record";
 	*next++ = "--event=cpu-clock:u";
-	*next++ = "--data";
+	*next++ = "--data-mmap";
+	/* The timer has no data source, but perf report --mem-mode insists on the field. */
+	*next++ = "--sample-mem-info";
 	*next++ = "--sample-cpu";
+	if (record->first_touch || has(record, GIVEN_EVENT))
+		*next++ = "--data";
 	if (record->first_touch) {
 		*next++ = FAULT_EVENT "u";
 		*next++ = FAULT_FIELD;

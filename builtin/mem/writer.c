@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <internal/lib.h>
 #include <linux/kernel.h>
 #include <linux/sizes.h>
 #include <linux/time64.h>
@@ -17,7 +18,6 @@
 
 #include "builtin/mem/fields.h"
 #include "builtin/mem/options.h"
-#include "builtin/mem/output.h"
 #include "builtin/mem/writer.h"
 #include "util/debug.h"
 #include "util/event.h"
@@ -31,8 +31,8 @@
 #define COPY_STEP	32
 /* A segment forgets its pieces at this many, so that memory does not grow with the input. */
 #define MAX_PIECES	(1 << 17)
-/* Less would wake the thread that writes too often, and more would not stay in the cache. */
-#define PASS_AT		SZ_256K
+/* Half of a pipe, so that its reader can work while the next rows are made. */
+#define FLUSH_AT	SZ_32K
 /* A value with reserved bits, which stands for none. */
 #define NO_DATA_SRC	(PERF_MEM_DATA_SRC_NONE | 1ULL << 63)
 #define EIGHT_DIGITS	100000000
@@ -81,7 +81,6 @@ struct dump_writer {
 	size_t			 fixed_len;	/* the most that a row takes without its texts */
 	bool			 is_terminal;
 	struct strbuf		 out;
-	struct dump_output	 output;
 
 	FILE			*scratch;
 	char			*scratch_bytes;
@@ -338,14 +337,15 @@ int dump_writer__row(struct dump_writer *writer, struct dump_row *row)
 		return -ENOMEM;
 
 	writer->out.len = put_piece(p, writer->end_of_row) - writer->out.buf;
-	if (writer->is_terminal)
-		return dump_writer__flush(writer);
-	return writer->out.len < PASS_AT ? 0 : dump_output__pass(&writer->output, &writer->out);
+	return writer->is_terminal || writer->out.len >= FLUSH_AT ? dump_writer__flush(writer) : 0;
 }
 
 int dump_writer__flush(struct dump_writer *writer)
 {
-	return dump_output__write(&writer->output, &writer->out);
+	size_t len = writer->out.len;
+
+	writer->out.len = 0;
+	return writen(STDOUT_FILENO, writer->out.buf, len) < 0 ? -errno : 0;
 }
 
 int dump_writer__header(struct dump_writer *writer)
@@ -419,7 +419,6 @@ struct dump_writer *dump_writer__new(const char *format, const char *sep,
 	writer->sep = sep;
 	writer->fixed_len = 2 * COPY_STEP;
 	writer->is_terminal = isatty(STDOUT_FILENO);
-	dump_output__init(&writer->output);
 	writer->scratch = open_memstream(&writer->scratch_bytes, &writer->scratch_len);
 	ok = !strbuf_init(&writer->out, SZ_128K) && writer->scratch;
 
@@ -448,7 +447,6 @@ void dump_writer__delete(struct dump_writer *writer)
 		fclose(writer->scratch);
 	free(writer->scratch_bytes);
 	free(writer->end_of_row);
-	dump_output__exit(&writer->output);
 	strbuf_release(&writer->out);
 	free(writer);
 }

@@ -2,15 +2,25 @@
 """What --heap costs a program that allocates a million times a second: PERF DIR [RUNS]."""
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from program import Program
 
-ROUNDS = 500000
+ROUNDS, MANY_ROUNDS = 500000, 20000000
 
 
 def nanoseconds(*command):
     return float(subprocess.run(list(map(str, command)), check=True, capture_output=True).stdout)
+
+
+def print_time_after(record, program):
+    start = time.monotonic()
+    run = subprocess.run([*record, "--heap", "/usr/bin/time", "-f", "took %e", program, "2", "50",
+                          str(MANY_ROUNDS)], check=True, capture_output=True, text=True)
+    took = float(run.stderr.split("took ")[1].split()[0])
+    print(f"{MANY_ROUNDS:,} allocations in {took:.1f} s: perf takes "
+          f"{time.monotonic() - start - took:.1f} s more")
 
 
 def main(perf, directory, runs=9):
@@ -30,6 +40,7 @@ def main(perf, directory, runs=9):
         alone, recorded, heap = (sorted(column)[len(times) // 4] for column in zip(*times))
         print(f"{frames:6}{alone:8.0f}ns{recorded:8.0f}ns{heap:8.0f}ns{heap / alone - 1:8.1%}",
               flush=True)
+    print_time_after(record, program)
 
 
 if __name__ == "__main__":

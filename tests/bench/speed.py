@@ -18,8 +18,10 @@ MAX_RUNS, ENOUGH_SECONDS = 5, 25
 PIPED = "pipe"
 # After a command: its output is read, and the time is then that on the clock.
 READ = " | cat"
+# These come through a pipe from a file.
+STREAMED = "cold-pipe"
 
-# `against` is another shape, "loop", or another command.
+# `against` is "loop", another command, or another shape, of which the plain dump or report is timed.
 Row = namedtuple("Row", "shape command against")
 Cost = namedtuple("Cost", "seconds mib")
 
@@ -31,13 +33,15 @@ ROWS = [Row(*row) for row in [
     ("cold", "c2c report -d miss", C2C),
     ("cold", "c2c report --format html", C2C),
     ("cold", "c2c diff", C2C),
-    *[(shape, C2C, "cold") for shape in ("hot", "64-nodes", "timer", "heap", "compressed")],
+    *[(shape, C2C, "cold") for shape in (STREAMED, "hot", "64-nodes", "timer", "heap", "compressed",
+                                         "chains-50k", "code-300k")],
+    ("timer", EXPLAIN, "cold"),
+    (STREAMED, DUMP, "cold"),
     ("compressed", DUMP, "cold"),
     ("cold-x10", DUMP, "cold"),
     ("cold-x10", C2C, "cold"),
     *[(shape, C2C, f"{shape}/10") for shape in ("threads", "chains", "unique-chains", "file-maps",
                                                 "shared-maps", "anon-maps", "code")],
-    ("code", "c2c report --format html", "code/10"),
     ("large", EXPLAIN, "c2c report --stats"),
     ("large", C2C, "c2c report --stats"),
     ("large", "c2c diff", "c2c report --stats"),
@@ -62,6 +66,9 @@ def makers(samples, directory):
     }
     return {
         "cold": partial(shapes.plain, samples),
+        STREAMED: partial(shapes.plain, samples),
+        "chains-50k": partial(scaled["chains"], samples // 2),
+        "code-300k": partial(shapes.code_addresses, samples * 3 // 20),
         "hot": partial(shapes.plain, samples, cold=False),
         "64-nodes": partial(shapes.plain, samples // 5, cpus=512, nodes=64),
         "timer": partial(shapes.timer, samples),
@@ -85,12 +92,16 @@ class Bench:
 
     def path(self, shape):
         path = self.directory / f"{shape.replace('/10', '-tenth')}.{self.samples}.data"
-        if not path.exists():
+        if not path.exists() and shape == STREAMED:
+            with open(path.with_suffix(".tmp"), "wb") as file:
+                shapes.stream(file, *self.makers[shape]())
+            path.with_suffix(".tmp").rename(path)
+        elif not path.exists():
             shapes.write(path, *self.makers[shape]())
         return path
 
     def argv(self, program, command, shape):
-        path = "-" if shape == PIPED else self.path(shape)
+        path = "-" if shape in (PIPED, STREAMED) else self.path(shape)
         inputs = [path] if program == self.loop else [path, path] if "diff" in command else \
             ["-i", path]
         return [program, *command.removesuffix(READ).split(), *inputs]
@@ -105,6 +116,8 @@ class Bench:
                 stderr=subprocess.DEVNULL) as process:
             if shape == PIPED:
                 shapes.stream(process.stdin, *self.makers[shape]())
+            elif shape == STREAMED:
+                subprocess.run(["cat", self.path(shape)], stdout=process.stdin, check=True)
             process.communicate()
             if process.returncode:
                 raise SystemExit(f"{program} {command} failed on {shape}")
@@ -133,7 +146,7 @@ class Bench:
         if row.against == "stock":
             return stock, row.command, row.shape
         if row.against in self.makers:
-            return perf, row.command, row.against
+            return perf, DUMP if row.command == DUMP else C2C, row.against
         return perf, row.against, row.shape
 
     def print_table(self, rows, perf, stock):
@@ -150,7 +163,8 @@ class Bench:
 
     def print_differences(self, rows, perf, other):
         differing = [row for row in rows
-                     if row.shape != PIPED and self.digest(perf, row) != self.digest(other, row)]
+                     if row.shape not in (PIPED, STREAMED) and
+                     self.digest(perf, row) != self.digest(other, row)]
         for row in differing:
             print(f"{row.shape}: {row.command} differs")
         return bool(differing)

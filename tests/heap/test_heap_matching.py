@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """What perf makes of the calls: across forks and clocks, into the right file, and its own cost."""
 import os
+from decimal import Decimal
 
 import pytest
 
@@ -65,6 +66,21 @@ def test_the_file_that_was_written_gets_the_allocations(perf, program, options):
     record(perf, *options, "sh", "-c", f"{program} none; mv heap.data moved; ln -s other heap.data")
     assert file.read_bytes() == before
     assert {111, 222} <= {a.size for a in allocations.read(perf.home / "moved")}
+
+
+@on_x86
+@pytest.mark.parametrize("args", [[], ["unseen"]])
+def test_a_sample_is_in_the_block_that_was_there_then(perf, args):
+    record(perf, Program.compile("heap-reuse.c", perf.home / "reuse").path, *args)
+    stored = allocations.read(perf.home / "heap.data")
+    rows = [row for row in perf.rows("heap.data", "sym,addr,time,op")
+            if (row["sym"] or "").startswith("work_") and row["op"] == "store" and row["addr"]]
+    right = [row for row in rows if [int(row["sym"][5:])] == [
+        a.size for a in stored
+        if a.born <= Decimal(row["time"]) * 10**9 < a.died and
+        0 <= int(row["addr"], 16) - a.start < a.size]]
+    # The clocks of the samples and of the calls agree only to within a microsecond or so.
+    assert len(right) > 0.9 * len(rows) > 50
 
 
 def recording_with_library(sources=(HITM, STORE, REMOTE_DRAM)):

@@ -6,6 +6,7 @@ import random
 import re
 import struct
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -33,6 +34,28 @@ def test_a_stream_gives_what_a_file_gives(perf, command, way):
         args = {"no option": [], "fifo": ["-i", "/dev/stdin"]}.get(way, ["-i", "-"])
         done = perf.run(*command.split(), *args, input=rec.bytes(pipe=True))
     assert (done.out, done.err) == (expected.out, expected.err)
+
+
+def test_a_stream_that_comes_in_pieces(perf):
+    stream, rng = scattered(1, 100).bytes(pipe=True), random.Random(1)
+    with open(perf.home / "out", "w") as out, subprocess.Popen(
+            [perf.program, "mem", "report", "-D", "-i", "-"], env=perf.env, bufsize=0,
+            stdin=subprocess.PIPE, stdout=out) as dump:
+        while stream:
+            stream = stream[dump.stdin.write(stream[:rng.randint(1, 100)]):]
+            time.sleep(0.001)
+    assert (dump.returncode, (perf.home / "out").read_text()) == \
+        (0, perf.dump(scattered(1, 100)).out)
+
+
+def test_a_stream_takes_fewer_reads_than_it_has_samples(perf):
+    """A shell's counts include those of the children that it has waited for."""
+    path = scattered(1, 20000).write(perf.home / "in", pipe=True)
+    counts = subprocess.check_output(
+        ["sh", "-c", 'cat "$1" | "$0" mem report -D -i - >out && cat /proc/$$/io', perf.program,
+         path], env=perf.env, cwd=perf.home, text=True)
+    assert (perf.home / "out").read_text() == perf.dump(path).out
+    assert int(re.search(r"syscr: (\d+)", counts)[1]) < 20000
 
 
 def test_diff_reads_a_stream(perf):

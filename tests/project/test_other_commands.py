@@ -125,6 +125,14 @@ def test_stream(perf, stock, recorded, kind, damage):
         assert outcome(stock, "script", "-", stream)[1]
 
 
+def test_tracepoints_pass_through_inject(perf, stock, recorded):
+    stream = recorded("tracepoints", True).read_bytes()
+    passed = perf.run("inject", "-b", input=stream).stdout
+    before, after = (stock.run("script", "-F", "time,event,trace", "-i", "-", input=data).out
+                     for data in (stream, passed))
+    assert sorted(before.splitlines()) == sorted(after.splitlines()) != []
+
+
 @pytest.mark.parametrize("lost", ["data.0", "data.*"])
 def test_directory_that_lacks_files(perf, stock, recorded, lost):
     path = shutil.copytree(recorded("threads", False), perf.home / "in",

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """perf c2c record and perf mem record: when they use the timer, and what they say if they can't."""
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -66,6 +67,26 @@ def test_options_of_perf_record(perf, stock, busy, options):
         ("g" in options.replace("regs", ""))
     assert len(stock.run("script", "-i", path, "-G", "-F", "tid").out.split()) == \
         perf.report(path)["totals"]["samples"]
+
+
+def test_a_sample_has_no_room_for_an_address(perf, stock, busy):
+    path = perf.timer(busy, 50)
+    sizes = re.findall(r"\[(0x\w+)\]: PERF_RECORD_SAMPLE", stock.run("script", "-D", "-i", path).out)
+    # The header, seven fields, and 17 registers after their ABI.
+    assert {int(size, 16) for size in sizes} == {8 * (1 + 7 + 1 + 17)}
+    for command in "mem report --stdio", "mem report -D", "c2c report --stdio":
+        assert stock.run(*command.split(), "-i", path).out
+
+
+@pytest.mark.parametrize("options, is_told", [
+    ("--call-graph dwarf,65528", True), ("--call-graph dwarf,65528 -z", False), ("", False)])
+def test_a_recording_that_grows_fast(perf, options, is_told):
+    """By its own limit the shell runs for 2 s of CPU time, and 4,000 stacks are 250 MiB."""
+    perf.timer("true")
+    done = perf.run("c2c", "record", "--timer", "-N", "-o", "-", "--", "-m", "8M", *options.split(),
+                    "sh", "-c", "ulimit -St 2; trap exit XCPU; while :; do :; done",
+                    stdout=subprocess.DEVNULL)
+    assert done.err.count("For a smaller one, add -z or lower the rate with -F.") == is_told
 
 
 @pytest.mark.parametrize("refused", [False, True])

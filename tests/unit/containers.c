@@ -34,8 +34,16 @@ static int test__table(struct test_suite *test __maybe_unused, int subtest __may
 		sum += slot->value;
 	TEST_ASSERT_VAL("Wrong entries", table.nr == NR_ITEMS && sum == 2 * NR_ITEMS);
 
+	TEST_ASSERT_VAL("Out of memory", u64_table__sorted(&table, &slot) == NR_ITEMS);
+	for (u64 i = 0; i < NR_ITEMS; i++)
+		TEST_ASSERT_VAL("Wrong order", slot[i].key == i * 64 && slot[i].value == 2);
+	free(slot);
+
 	TEST_ASSERT_VAL("Out of memory", !u64_table__set_ptr(&table, 64, &sum));
 	TEST_ASSERT_VAL("The value was not replaced", u64_table__get_ptr(&table, 64) == &sum);
+
+	u64_table__clear(&table);
+	TEST_ASSERT_VAL("A key was kept", !table.nr && !u64_table__get(&table, 64));
 
 	u64_table__exit(&table);
 	return TEST_OK;

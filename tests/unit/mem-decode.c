@@ -136,9 +136,36 @@ static int test__touches(struct test_suite *test __maybe_unused, int subtest __m
 	return TEST_OK;
 }
 
+static int test__far_jumps(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	static const u8 values[] = { 0, 1, 0x0e, 0x0f, 0x10, 0x7f, 0x80, 0x8f, 0x90, 0xe8, 0xe9 };
+	const struct mem_arch *arch = mem_arch__find(EM_X86_64);
+	unsigned int seed = 1;
+	u8 bytes[40];
+
+	for (int round = 0; arch && round < 1000; round++) {
+		size_t next = sizeof(bytes);
+		u64 target;
+
+		for (size_t at = 0; at < sizeof(bytes); at++)
+			bytes[at] = values[rand_r(&seed) % ARRAY_SIZE(values)];
+
+		for (size_t at = sizeof(bytes); at--;) {
+			bool is_jcc = at && bytes[at - 1] == 0x0f && (bytes[at] & 0xf0) == 0x80;
+
+			if (at + 5 <= sizeof(bytes) && (is_jcc || bytes[at] == 0xe9))
+				next = at;
+			TEST_ASSERT_VAL("Not the next jump", next ==
+					arch->next_far_jump(bytes, sizeof(bytes), at, &target));
+		}
+	}
+	return arch ? TEST_OK : TEST_SKIP;
+}
+
 static struct test_case cases[] = {
 	TEST_CASE("Accesses of x86-64 instructions", access),
 	TEST_CASE("Starts of instructions, and jumps", graph),
+	TEST_CASE("Bytes that could be far jumps", far_jumps),
 	TEST_CASE("Recipes for timer samples", recipes),
 	TEST_CASE("Touches of timer samples", touches),
 	{ .name = NULL }

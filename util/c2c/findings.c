@@ -73,7 +73,10 @@ static int find_placements(struct c2c_findings *findings, struct c2c_contention 
 		.placements	= true,
 		.faults		= faults,
 	};
-	int err = contention->lines->log->totals.rmt_dram ? c2c_model__init(model, &options) : 0;
+	int err = 0;
+
+	if (contention->lines->log->totals.rmt_dram && !findings->no_placements)
+		err = c2c_model__init(model, &options);
 
 	for (size_t i = 0; !err && i < model->ranking.nr; i++) {
 		struct c2c_finding *finding;

@@ -13,6 +13,7 @@
 
 /**
  * struct c2c_findings - Those of one recording. All zeroes is an empty one.
+ * @no_placements: for the caller to set, if it has no use for findings about NUMA
  * @is_known: the analysers have run
  * @err: what came of that
  * @all: of struct c2c_finding
@@ -22,6 +23,7 @@
  * @objects: those with the most remote loads
  */
 struct c2c_findings {
+	bool			no_placements;
 	bool			is_known;
 	int			err;
 	struct id_pool		all;

@@ -451,25 +451,3 @@ size_t c2c_access__tids(const struct c2c_access *access, const struct c2c_group 
 	qsort(*tids, nr, sizeof(**tids), tid_cmp);
 	return nr;
 }
-
-static int slot_by_key(const void *left, const void *right)
-{
-	const struct u64_slot *a = left, *b = right;
-
-	return (a->key > b->key) - (a->key < b->key);
-}
-
-size_t c2c_nodes__sorted(const struct u64_table *nodes, struct u64_slot **slots)
-{
-	struct u64_slot *slot;
-	size_t nr = 0;
-
-	*slots = calloc(nodes->nr + 1, sizeof(**slots));
-	if (!*slots)
-		return 0;
-
-	u64_table__for_each(nodes, slot)
-		(*slots)[nr++] = *slot;
-	qsort(*slots, nr, sizeof(**slots), slot_by_key);
-	return nr;
-}

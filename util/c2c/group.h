@@ -196,9 +196,8 @@ u32 c2c_access__next_thread(const struct c2c_access *access, u32 from);
 /* The mean weight of the loads that have one, or a negative number if there is none. */
 double c2c_tally__latency(const struct c2c_tally *tally);
 
-/* Both fill an array that the caller frees, in ascending order, and return its length. */
+/* Fills an array that the caller frees, in ascending order, and returns its length. */
 size_t c2c_access__tids(const struct c2c_access *access, const struct c2c_group *group,
 			pid_t **tids);
-size_t c2c_nodes__sorted(const struct u64_table *nodes, struct u64_slot **slots);
 
 #endif /* __PERF_C2C_GROUP_H */

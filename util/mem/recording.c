@@ -465,6 +465,7 @@ int mem_recording__read(struct mem_recording *rec)
 
 	err = perf_session__process_events(rec->session);
 	rec->kernel.is_complete = true;
+	mem_code__trim(&rec->code);
 	if (err && err != -ENODATA) {
 		pr_err("Cannot read %s to its end.\n", rec->name ?: "the pipe");
 		/* For a record with a bad size, a pipe gives the number of bytes read. */

@@ -156,7 +156,7 @@ static int add_row(struct c2c_page *page, struct code_table *table, const struct
 	const struct c2c_access *listed = row->source ? listed_access(page, table, row->top) : NULL;
 	struct json *json = &page->out.json;
 	struct u64_slot *tids;
-	size_t nr = c2c_nodes__sorted(&row->tids, &tids);
+	size_t nr = u64_table__sorted(&row->tids, &tids);
 
 	json__open(json, NULL, '{');
 	describe_data(&page->text, table, row);

@@ -22,6 +22,7 @@
 struct line {
 	struct hist_entry	*he;
 	struct u64_table	 rows;
+	bool			 has_shared_row;	/* two keys have led to one */
 };
 
 struct collection {
@@ -88,20 +89,26 @@ static u64 row_key(const struct c2c_collector *collector, const struct mem_sampl
 	return key;
 }
 
+static bool shows_file_of(const struct hist_entry *row, const struct mem_sample *s)
+{
+	return RC_CHK_EQUAL(dso_of(row->ms.map), dso_of(mem_sample__site(s)->function->map));
+}
+
 static struct hist_entry *findnew_row(const struct c2c_collector *collector, struct line *line,
 				      const struct mem_sample *s, u64 key)
 {
-	struct map *code = mem_sample__site(s)->function->map;
-	struct hist_entry *row;
+	struct hist_entry *row = u64_table__get_ptr(&line->rows, key);
 
 	/* Where two files have had code at one address, the hists show the latest. */
-	row = u64_table__get_ptr(&line->rows, key);
-	if (row && (!collector->by_code || row->ms.map == code ||
-		    RC_CHK_EQUAL(dso_of(row->ms.map), dso_of(code))))
+	if (row && (!line->has_shared_row || !collector->by_code || shows_file_of(row, s)))
 		return row;
 
 	row = findnew_entry(collector, collector->rows_of(line->he), s);
-	return row && !u64_table__set_ptr(&line->rows, key, row) ? row : NULL;
+	if (!row || u64_table__set_ptr(&line->rows, key, row))
+		return NULL;
+
+	line->has_shared_row |= !!c2c_stats__seen(&he__c2c(row)->stats);
+	return row;
 }
 
 static int add_chain(const struct c2c_collector *collector, struct hist_entry *he, bool is_row,

@@ -114,7 +114,7 @@ void heap_clock__compare(struct heap_clock *clock)
 	points[clock->nr++] = read_both(clock);
 }
 
-u64 heap_clock__to_time(const struct heap_clock *clock, u64 ticks)
+u64 heap_clock__to_time(struct heap_clock *clock, u64 ticks)
 {
 	const struct heap_clock_point *from = clock->points;
 	double part;
@@ -126,10 +126,14 @@ u64 heap_clock__to_time(const struct heap_clock *clock, u64 ticks)
 	if (ticks >= from[clock->nr - 1].ticks)
 		return from[clock->nr - 1].time;
 
-	for (size_t span = clock->nr - 1; span > 1; span -= span / 2) {
-		if (from[span / 2].ticks <= ticks)
-			from += span / 2;
-	}
+	/* Calls are asked about in their order, so this seldom moves. */
+	from += clock->last_used;
+	while (from->ticks > ticks)
+		from--;
+	while (from[1].ticks <= ticks)
+		from++;
+	clock->last_used = from - clock->points;
+
 	part = (double)(ticks - from->ticks) / (from[1].ticks - from->ticks);
 	return from->time + (s64)(part * (s64)(from[1].time - from->time));
 }

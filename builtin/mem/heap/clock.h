@@ -26,13 +26,15 @@ struct heap_clock {
 	/* private: */
 	u64			 interval;
 	u64			 offset;
+	size_t			 last_used;
 };
 
 void heap_clock__init(struct heap_clock *clock, clockid_t id);
 u64 heap_clock__ticks(const struct heap_clock *clock);
 /* To be called regularly, and after the last call. It allocates nothing. */
 void heap_clock__compare(struct heap_clock *clock);
-u64 heap_clock__to_time(const struct heap_clock *clock, u64 ticks);
+/* Only after the last of those. */
+u64 heap_clock__to_time(struct heap_clock *clock, u64 ticks);
 void heap_clock__exit(struct heap_clock *clock);
 
 #endif /* __PERF_BUILTIN_MEM_HEAP_CLOCK_H */

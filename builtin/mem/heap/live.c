@@ -118,6 +118,15 @@ static int tree__clear(struct heap_live *live, struct rb_root *tree, u64 start, 
 	return err;
 }
 
+static bool tree__has_younger(const struct rb_root *tree, u64 start, u64 end, u64 time)
+{
+	struct block *block = tree__find(tree, start, end);
+
+	while (block && block->kept.entry.born <= time)
+		block = tree__find(tree, block__end(block), end);
+	return block;
+}
+
 static void tree__drop_unsampled(struct rb_root *tree)
 {
 	for (struct rb_node *node = rb_first(tree), *next; node; node = next) {
@@ -305,7 +314,10 @@ int heap_live__call(struct heap_live *live, const struct heap_call *call)
 		       retire(live, &process->blocks, block, time) : 0;
 	case HEAP_MALLOC:
 	case HEAP_NEW:
-		/* Any that is in the way was freed by a function that is not wrapped. */
+		/* Of two that overlap, the older was freed by a function that is not wrapped. */
+		if (tree__has_younger(&process->blocks, start, end, time))
+			return 0;
+
 		kept.entry.by = call->kind == HEAP_NEW ? MEM_BY_NEW : MEM_BY_MALLOC;
 		if (tree__clear(live, &process->blocks, start, end, time, false))
 			return -ENOMEM;

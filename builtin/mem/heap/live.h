@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The allocations that are live in the workload's processes at one moment. Tell it what
- * happened, in the order of time. Each allocation that a sample touched goes to the list of
- * those to keep when it ends. All functions that can fail return 0 or -ENOMEM.
+ * happened, in the order of time, though a block may be told of as late as its first sample.
+ * Each allocation that a sample touched goes to the list of those to keep when it ends. All
+ * functions that can fail return 0 or -ENOMEM.
  */
 #ifndef __PERF_BUILTIN_MEM_HEAP_LIVE_H
 #define __PERF_BUILTIN_MEM_HEAP_LIVE_H

@@ -171,7 +171,7 @@ static int advance_top(struct replay *replay)
 	return min(ret, 0);
 }
 
-int heap_replay(const struct heap_spool *spool, struct u64_table *stacks,
+int heap_replay(struct heap_spool *spool, struct u64_table *stacks,
 		int (*fn)(const struct heap_call *call, void *arg), void *arg)
 {
 	struct replay replay = { .spool = spool, .stacks = stacks };

@@ -47,7 +47,7 @@ struct heap_stack {
  * Calls @fn until that fails, and adds each struct heap_stack to @stacks by its hash. A stack
  * can come after a call that uses it. Returns 0 or a negative errno.
  */
-int heap_replay(const struct heap_spool *spool, struct u64_table *stacks,
+int heap_replay(struct heap_spool *spool, struct u64_table *stacks,
 		int (*fn)(const struct heap_call *call, void *arg), void *arg);
 
 #endif /* __PERF_BUILTIN_MEM_HEAP_REPLAY_H */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "builtin/mem/heap/live.h"
+#include "builtin/mem/heap/nursery.h"
 #include "builtin/mem/heap/sieve.h"
 #include "util/util.h"
 
@@ -11,6 +12,7 @@ struct sieve {
 	struct heap_timeline	timeline;
 	size_t			next_step;
 	struct u64_table	stacks;
+	struct heap_nursery	nursery;
 	struct heap_live	live;
 	u64			until;
 	u64			seen;
@@ -22,9 +24,27 @@ static int take_steps(struct sieve *sieve, u64 before)
 	int err = 0;
 
 	while (!err && sieve->next_step < timeline->nr &&
-	       timeline->steps[sieve->next_step].time < before)
-		err = heap_live__step(&sieve->live, &timeline->steps[sieve->next_step++]);
+	       timeline->steps[sieve->next_step].time < before) {
+		const struct heap_step *step = &timeline->steps[sieve->next_step++];
+
+		if (step->kind == HEAP_STEP_SAMPLE)
+			err = heap_nursery__pass_at(&sieve->nursery, step->pid, step->addr);
+		else
+			err = heap_nursery__pass_all(&sieve->nursery);
+		err = err ?: heap_live__step(&sieve->live, step);
+	}
 	return err;
+}
+
+static int follow_call(const struct heap_call *call, void *arg)
+{
+	struct sieve *sieve = arg;
+
+	/* This spares the time and memory of following most blocks that live long. */
+	if ((call->kind == HEAP_MALLOC || call->kind == HEAP_NEW) &&
+	    !heap_timeline__has_sample(&sieve->timeline, call->addr, call->size))
+		return 0;
+	return heap_live__call(&sieve->live, call);
 }
 
 static int take_call(const struct heap_call *call, void *arg)
@@ -34,13 +54,8 @@ static int take_call(const struct heap_call *call, void *arg)
 	if (call->time >= sieve->until)
 		return 0;
 
-	/* This spares the time and memory of following most blocks. */
 	sieve->seen += call->kind >= HEAP_MALLOC;
-	if ((call->kind == HEAP_MALLOC || call->kind == HEAP_NEW) &&
-	    !heap_timeline__has_sample(&sieve->timeline, call->addr, call->size))
-		return 0;
-
-	return take_steps(sieve, call->time) ?: heap_live__call(&sieve->live, call);
+	return take_steps(sieve, call->time) ?: heap_nursery__add(&sieve->nursery, call);
 }
 
 /* Allocations with one stack share its frames. */
@@ -92,6 +107,7 @@ int heap_sieve(const char *path, int fd, struct heap_spool *spool, pid_t workloa
 {
 	struct sieve sieve = { .until = spool->until };
 	int err = heap_timeline__read(&sieve.timeline, path) ?:
+		  heap_nursery__init(&sieve.nursery, follow_call, &sieve) ?:
 		  heap_live__follow(&sieve.live, workload) ?:
 		  heap_replay(spool, &sieve.stacks, take_call, &sieve) ?:
 		  take_steps(&sieve, sieve.until) ?: heap_live__end(&sieve.live, sieve.until);
@@ -101,6 +117,7 @@ int heap_sieve(const char *path, int fd, struct heap_spool *spool, pid_t workloa
 	*tally = (struct heap_tally) { sieve.seen, sieve.live.nr_kept, sieve.live.omissions };
 
 	heap_live__exit(&sieve.live);
+	heap_nursery__exit(&sieve.nursery);
 	u64_table__free_values(&sieve.stacks);
 	heap_timeline__exit(&sieve.timeline);
 	return err;

@@ -11,6 +11,7 @@
 
 #include "builtin/mem/tap/cpu-timer.h"
 #include "builtin/mem/tap/family.h"
+#include "builtin/mem/tap/growth.h"
 #include "builtin/mem/tap/tap.h"
 #include "util/debug.h"
 #include "util/event.h"
@@ -23,6 +24,7 @@
 #include "util/mmap.h"
 #include "util/record.h"
 #include "util/strbuf.h"
+#include "util/time-utils.h"
 
 /* With --threads the buffers are read side by side, so each has its own counts. */
 struct buffer {
@@ -49,6 +51,7 @@ static struct {
 	int			 nr_buffers;
 	struct cpu_times	 at_start;
 	struct mem_user_time	 time;
+	struct mem_growth	 growth;
 } tap;
 
 /* Whoever records some CPUs, some threads or some of the time knows that the rest is missing. */
@@ -66,6 +69,7 @@ static int configure(struct evlist *evlist, struct record_opts *opts, bool renam
 {
 	struct evsel *first = evlist__first(evlist);
 
+	tap.growth.is_compressed = opts->comp_level;
 	tap.timer.evlist = evlist;
 	tap.timer.attached = intlist__new(NULL);
 	if (!tap.timer.attached)
@@ -135,6 +139,7 @@ static int start(void)
 {
 	struct int_node *node;
 
+	tap.growth.start = rdclock();
 	if (!intlist__empty(tap.timer.attached)) {
 		tap.family = family__find(tap.timer.attached);
 		if (!tap.family)
@@ -194,6 +199,14 @@ static size_t sift(struct buffer *buffer)
 	return kept;
 }
 
+static int pass_on(struct mmap *map, void *to, void *records, size_t size)
+{
+	struct transfer *transfer = to;
+
+	mem_growth__add(&tap.growth, size);
+	return transfer->push(map, transfer->to, records, size);
+}
+
 static int take_piece(struct mmap *map, void *to, void *piece, size_t size)
 {
 	struct buffer *buffer = &tap.buffers[map - evlist__mmap(tap.timer.evlist)];
@@ -208,7 +221,7 @@ static int take_piece(struct mmap *map, void *to, void *piece, size_t size)
 
 	size = sift(buffer);
 	transfer->pushed = size;
-	return size ? transfer->push(map, transfer->to, buffer->records.buf, size) : 0;
+	return size ? pass_on(map, transfer, buffer->records.buf, size) : 0;
 }
 
 static int push_sifted(struct mmap *map, void *to, record_push_t *push)
@@ -216,7 +229,7 @@ static int push_sifted(struct mmap *map, void *to, record_push_t *push)
 	struct transfer transfer = { to, push, false };
 
 	if (!tap.timer.evsel || map->core.overwrite)
-		return perf_mmap__push(map, to, push);
+		return perf_mmap__push(map, &transfer, pass_on);
 
 	return perf_mmap__push(map, &transfer, take_piece) ?: !transfer.pushed;
 }

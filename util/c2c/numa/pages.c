@@ -10,7 +10,6 @@
 #include <string.h>
 #include <linux/kernel.h>
 
-#include "c2c/group.h"
 #include "c2c/numa/pages.h"
 
 /* The log-likelihood that a cut must gain beyond what the best of many gains by chance. */
@@ -24,11 +23,14 @@ struct cutter {
 	bool	by_page;	/* a count only says that its page has the label */
 	double	left[C2C_PAGE];
 	double	right[C2C_PAGE];
+	/* The xlogx() of each of those, while a cut is looked for. */
+	double	left_fit[C2C_PAGE];
+	double	right_fit[C2C_PAGE];
 };
 
 int c2c_pages__init(struct c2c_pages *pages, const struct u64_table *counts)
 {
-	pages->nr = c2c_nodes__sorted(counts, &pages->slots);
+	pages->nr = u64_table__sorted(counts, &pages->slots);
 	return pages->slots ? 0 : -ENOMEM;
 }
 
@@ -103,26 +105,34 @@ static double xlogx(double x)
 static double find_cut(struct cutter *cutter, const struct c2c_pages *pages, u64 *at)
 {
 	double total = fill(cutter, pages, cutter->right), passed = 0, fit = 0, best = 0;
-	double chance = MIN_GAIN + log(pages->nr + 1);
+	double chance = MIN_GAIN + log(pages->nr + 1), whole_fit = xlogx(total);
+	size_t nr_labels = 0;
 
-	memset(cutter->left, 0, sizeof(cutter->left));
-	for (size_t label = 0; label < C2C_PAGE; label++)
-		chance += cutter->right[label] > 0;
+	for (size_t label = 0; label < C2C_PAGE; label++) {
+		cutter->left[label] = 0;
+		cutter->left_fit[label] = 0;
+		cutter->right_fit[label] = xlogx(cutter->right[label]);
+		nr_labels += cutter->right[label] > 0;
+	}
+	if (nr_labels < 2)
+		return 0;
 
+	chance += nr_labels;
 	for (const struct u64_slot *slot = pages->slots; slot + 1 < pages->slots + pages->nr;
 	     slot++) {
-		double *left = &cutter->left[slot->key % C2C_PAGE];
-		double *right = &cutter->right[slot->key % C2C_PAGE];
+		size_t label = slot->key % C2C_PAGE;
 		double count = weight(cutter, slot), gain;
+		double left = xlogx(cutter->left[label] += count);
+		double right = xlogx(cutter->right[label] -= count);
 
-		fit += xlogx(*left + count) - xlogx(*left) + xlogx(*right - count) - xlogx(*right);
-		*left += count;
-		*right -= count;
+		fit += left - cutter->left_fit[label] + right - cutter->right_fit[label];
+		cutter->left_fit[label] = left;
+		cutter->right_fit[label] = right;
 		passed += count;
 		if (c2c_page(slot[0].key) == c2c_page(slot[1].key))
 			continue;
 
-		gain = fit + xlogx(total) - xlogx(passed) - xlogx(total - passed) - chance;
+		gain = fit + whole_fit - xlogx(passed) - xlogx(total - passed) - chance;
 		if (gain > best) {
 			best = gain;
 			*at = c2c_page(slot[1].key);

@@ -114,7 +114,7 @@ static void add_sentence(struct paragraph *p, const char *text)
 static void add_nodes(struct paragraph *p, const char *start, const struct u64_table *nodes)
 {
 	struct u64_slot *slots;
-	size_t nr = c2c_nodes__sorted(nodes, &slots);
+	size_t nr = u64_table__sorted(nodes, &slots);
 	u64 total;
 
 	c2c_sums__top(nodes, &total);

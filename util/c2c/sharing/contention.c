@@ -40,9 +40,11 @@ static int count_changes(const struct c2c_keys *keys, struct c2c_table *changes)
 			continue;
 
 		if (recent.nr == RECENT_LINES) {
-			u64_table__exit(&older);
+			struct u64_table oldest = older;
+
 			older = recent;
-			recent = (struct u64_table) { .nr = 0 };
+			recent = oldest;
+			u64_table__clear(&recent);
 		}
 
 		kept = u64_table__get(&recent, key);

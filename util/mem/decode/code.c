@@ -344,6 +344,17 @@ struct dso *mem_code__missing(const struct mem_code *code, size_t *nr_missing)
 	return most ? most->dso : NULL;
 }
 
+void mem_code__trim(struct mem_code *code)
+{
+	struct code_file *file;
+
+	id_pool__for_each(&code->files, file) {
+		mem_entries__exit(&file->entries);
+		if (file->image)
+			elf_image__release_pages(file->image);
+	}
+}
+
 void mem_code__exit(struct mem_code *code)
 {
 	struct u64_slot *slot;

@@ -40,6 +40,8 @@ struct mem_code {
 	struct mem_ahead	*ahead;
 };
 
+/* Gives back the memory that only new recipes would need. */
+void mem_code__trim(struct mem_code *code);
 void mem_code__exit(struct mem_code *code);
 
 /* Sets *@image, to NULL if the recorded file is not at hand. Returns 0 or -ENOMEM. */

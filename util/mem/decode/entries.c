@@ -2,6 +2,7 @@
 #include <linux/kernel.h>
 #include <linux/unaligned.h>
 
+#include "elf-image.h"
 #include "mem/decode/entries.h"
 #include "mem/decode/graph.h"
 
@@ -55,6 +56,7 @@ static int find_far_jumps(struct mem_entries *entries, const struct mem_text *so
 				err = u64_table__add(&entries->targets, target, 1);
 		}
 	}
+	elf_image__release_pages(some->image);
 	entries->has_targets = !err;
 	return err;
 }
@@ -76,6 +78,7 @@ static int find_pointers(struct mem_entries *entries, const struct elf_image *im
 				err = u64_table__add(&entries->pointers, word, 1);
 		}
 	}
+	elf_image__release_pages(image);
 	entries->has_pointers = !err;
 	return err;
 }
@@ -160,4 +163,5 @@ void mem_entries__exit(struct mem_entries *entries)
 	u64_table__exit(&entries->targets);
 	u64_table__exit(&entries->pointers);
 	u64_table__exit(&entries->texts);
+	*entries = (struct mem_entries) { .has_targets = false };
 }

@@ -460,10 +460,33 @@ static u16 flags_of(u64 value)
 			 value & ZYDIS_CPUFLAG_CF, value & ZYDIS_CPUFLAG_OF);
 }
 
-/* jmp is E9, and jcc is 0F 80 to 0F 8F, each with a distance of four bytes. */
+#define EACH_BYTE(value) (0x0101010101010101ULL * (value))
+
+/* The lowest bit that is set is in that byte. */
+static u64 first_zero_byte(u64 word)
+{
+	return (word - EACH_BYTE(1)) & ~word & EACH_BYTE(0x80);
+}
+
+/*
+ * jmp is E9, and jcc is 0F 80 to 0F 8F, each with a distance of four bytes. A file can have
+ * 100 MB of code, so what is neither is skipped eight bytes at a time.
+ */
 static size_t next_far_jump(const u8 *bytes, size_t size, size_t at, u64 *target)
 {
 	for (; at + 5 <= size; at++) {
+		for (; at && at + 8 + 5 <= size; at += 8) {
+			u64 word = get_unaligned_le64(bytes + at);
+			u64 before = get_unaligned_le64(bytes + at - 1);
+			u64 found = first_zero_byte(word ^ EACH_BYTE(0xe9)) |
+				    first_zero_byte((before ^ EACH_BYTE(0x0f)) |
+						    ((word ^ EACH_BYTE(0x80)) & EACH_BYTE(0xf0)));
+
+			if (found) {
+				at += __builtin_ctzll(found) / 8;
+				break;
+			}
+		}
 		if (bytes[at] == 0xe9 || (bytes[at] >> 4 == 8 && at && bytes[at - 1] == 0x0f)) {
 			*target = at + 5 + (s32)get_unaligned_le32(bytes + at + 1);
 			return at;

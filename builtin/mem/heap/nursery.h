@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Most blocks are small, and are freed before any sample has fallen in them. So a small block
+ * first waits in a table, where its free cancels it at little cost. It is passed on only if it is
+ * asked for or its slot is needed, and so may come after later calls.
+ */
+#ifndef __PERF_BUILTIN_MEM_HEAP_NURSERY_H
+#define __PERF_BUILTIN_MEM_HEAP_NURSERY_H
+
+#include "builtin/mem/heap/replay.h"
+
+/**
+ * struct heap_nursery - The blocks that wait
+ * @pass: gets the calls that are not cancelled. An error that it returns is returned in turn.
+ * @arg: for that
+ */
+struct heap_nursery {
+	int			(*pass)(const struct heap_call *call, void *arg);
+	void			*arg;
+	/* private: */
+	struct nursery_slot	*slots;
+	struct nursery_slot	*used;
+};
+
+/* Returns 0 or -ENOMEM. */
+int heap_nursery__init(struct heap_nursery *nursery,
+		       int (*pass)(const struct heap_call *call, void *arg), void *arg);
+void heap_nursery__exit(struct heap_nursery *nursery);
+
+int heap_nursery__add(struct heap_nursery *nursery, const struct heap_call *call);
+/* Passes on the blocks that hold an address. */
+int heap_nursery__pass_at(struct heap_nursery *nursery, u32 pid, u64 addr);
+int heap_nursery__pass_all(struct heap_nursery *nursery);
+
+#endif /* __PERF_BUILTIN_MEM_HEAP_NURSERY_H */
