@@ -21,7 +21,7 @@ READ = " | cat"
 # These come through a pipe from a file.
 STREAMED = "cold-pipe"
 
-# `against` is "loop", another command, or another shape, of which the plain dump or report is timed.
+# `against` is "loop", another command, or another shape, with the plain dump or report.
 Row = namedtuple("Row", "shape command against")
 Cost = namedtuple("Cost", "seconds mib")
 

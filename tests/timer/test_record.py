@@ -71,7 +71,8 @@ def test_options_of_perf_record(perf, stock, busy, options):
 
 def test_a_sample_has_no_room_for_an_address(perf, stock, busy):
     path = perf.timer(busy, 50)
-    sizes = re.findall(r"\[(0x\w+)\]: PERF_RECORD_SAMPLE", stock.run("script", "-D", "-i", path).out)
+    records = stock.run("script", "-D", "-i", path).out
+    sizes = re.findall(r"\[(0x\w+)\]: PERF_RECORD_SAMPLE", records)
     # The header, seven fields, and 17 registers after their ABI.
     assert {int(size, 16) for size in sizes} == {8 * (1 + 7 + 1 + 17)}
     for command in "mem report --stdio", "mem report -D", "c2c report --stdio":
