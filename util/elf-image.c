@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <limits.h>
@@ -27,6 +28,7 @@ struct elf_image {
 	struct Elf	*files[DSO_BINARY_TYPE__NOT_FOUND];
 	char		*paths[DSO_BINARY_TYPE__NOT_FOUND];
 	size_t		 nr_files;
+	bool		 has_copy;	/* one of them may be no mapping of a file */
 	GElf_Phdr	*segments;
 	size_t		 nr_segments;
 };
@@ -53,18 +55,18 @@ static void add_file(const char *path, void *data)
 		return;
 	}
 
-	/*
-	 * Mapped whole, so that a recording with many files needs no descriptors. It is closed
-	 * at once, as libelf must not make do with a copy: its pages could not be given back.
-	 */
+	/* Mapped whole, so that a recording with many files needs no descriptors. */
+	errno = 0;
 	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-	close(fd);
+	/* Only errno tells that mmap() failed, after which libelf makes do with a copy. */
+	image->has_copy |= errno;
 	if (elf && elf_kind(elf) == ELF_K_ELF && !elf_cntl(elf, ELF_C_FDREAD)) {
 		image->paths[image->nr_files] = strdup(path);
 		image->files[image->nr_files++] = elf;
 	} else {
 		elf_end(elf);
 	}
+	close(fd);
 }
 
 static void find_files(struct elf_image *image, struct dso *dso)
@@ -75,6 +77,7 @@ static void find_files(struct elf_image *image, struct dso *dso)
 	if (generated) {
 		image->files[0] = elf_memory(generated->elf, generated->elf_size);
 		image->nr_files = !!image->files[0];
+		image->has_copy = true;
 	} else if (!dso__kernel(dso)) {
 		dso__visit_files(dso, add_file, image);
 	} else if (dso__binary_type(dso) == DSO_BINARY_TYPE__VMLINUX) {
@@ -172,7 +175,7 @@ struct Elf *elf_image__file(const struct elf_image *image, size_t i)
 void elf_image__release_pages(const struct elf_image *image)
 {
 	size_t size;
-	char *bytes = image->paths[0] ? elf_rawfile(image->files[0], &size) : NULL;
+	char *bytes = image->has_copy ? NULL : elf_rawfile(image->files[0], &size);
 
 	if (bytes)
 		madvise(bytes, size, MADV_DONTNEED);

@@ -8,6 +8,7 @@ import pytest
 import allocations
 import synthetic as s
 from drivers import HITM, REMOTE_DRAM, STORE
+from harness import statistical
 from heap_runs import blocks, record, without_tsc
 from program import Program
 
@@ -68,6 +69,7 @@ def test_the_file_that_was_written_gets_the_allocations(perf, program, options):
     assert {111, 222} <= {a.size for a in allocations.read(perf.home / "moved")}
 
 
+@statistical
 @on_x86
 @pytest.mark.parametrize("args", [[], ["unseen"]])
 def test_a_sample_is_in_the_block_that_was_there_then(perf, args):
@@ -81,6 +83,27 @@ def test_a_sample_is_in_the_block_that_was_there_then(perf, args):
         0 <= int(row["addr"], 16) - a.start < a.size]]
     # The clocks of the samples and of the calls agree only to within a microsecond or so.
     assert len(right) > 0.9 * len(rows) > 50
+
+
+@on_x86
+@pytest.mark.parametrize("rest, sizes", [
+    ("free(malloc(504)); block = __libc_malloc(504);", []),
+    ("free(low); block = (char *)malloc(1000) + 600;", [1000]),
+    ("free(low); block = (char *)malloc(1025) + 600;", [1025])])
+def test_a_block_whose_free_was_not_seen_ends_with_the_next(perf, rest, sizes):
+    """Without its cache, glibc joins free neighbours at once."""
+    (perf.home / "p.c").write_text(f"""#include <stdlib.h>
+        void *__libc_malloc(size_t), __libc_free(void *);
+        int main(void) {{
+            char *low = malloc(500), *block = malloc(500);
+            __libc_free(block);
+            {rest}
+            for (int i = 0; i < 20000000; i++) __atomic_fetch_add(block, 1, 0);
+        }}""")
+    perf.env["GLIBC_TUNABLES"] = "glibc.malloc.tcache_count=0"
+    record(perf, Program.compile(perf.home / "p.c", perf.home / "p", "-O0", "-Wno-unused").path)
+    assert [a.size for a in allocations.read(perf.home / "heap.data")
+            if 500 <= a.size <= 1025] == sizes
 
 
 def recording_with_library(sources=(HITM, STORE, REMOTE_DRAM)):

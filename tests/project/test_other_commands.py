@@ -131,6 +131,7 @@ def test_tracepoints_pass_through_inject(perf, stock, recorded):
     before, after = (stock.run("script", "-F", "time,event,trace", "-i", "-", input=data).out
                      for data in (stream, passed))
     assert sorted(before.splitlines()) == sorted(after.splitlines()) != []
+    assert "only to another pipe" in perf.run("inject", "-bo", "out", input=stream, ok=False).err
 
 
 @pytest.mark.parametrize("lost", ["data.0", "data.*"])

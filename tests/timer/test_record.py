@@ -79,15 +79,18 @@ def test_a_sample_has_no_room_for_an_address(perf, stock, busy):
         assert stock.run(*command.split(), "-i", path).out
 
 
-@pytest.mark.parametrize("options, is_told", [
-    ("--call-graph dwarf,65528", True), ("--call-graph dwarf,65528 -z", False), ("", False)])
-def test_a_recording_that_grows_fast(perf, options, is_told):
-    """By its own limit the shell runs for 2 s of CPU time, and 4,000 stacks are 250 MiB."""
+@pytest.mark.parametrize("options, mib, is_told", [("", 20, False), ("", 80, True),
+                                                   ("-z", 80, False)])
+def test_a_recording_that_grows_fast(perf, options, mib, is_told):
+    """The shell counts until the file has that size, or for as long as that takes without -z."""
     perf.timer("true")
-    done = perf.run("c2c", "record", "--timer", "-N", "-o", "-", "--", "-m", "8M", *options.split(),
-                    "sh", "-c", "ulimit -St 2; trap exit XCPU; while :; do :; done",
-                    stdout=subprocess.DEVNULL)
-    assert done.err.count("For a smaller one, add -z or lower the rate with -F.") == is_told
+    count = "i=0; while [ $i -lt 50000 ]; do i=$((i + 1)); done"
+    script = f"ulimit -St {mib // 30}; trap exit XCPU; while :; do :; done" if options else \
+        f"while [ $(stat -c %s out) -lt {mib << 20} ]; do {count}; done"
+    done = perf.run("c2c", "record", "--timer", "-NB", "-o", "out", "--call-graph", "dwarf,32768",
+                    *options.split(), "--", "sh", "-c", script)
+    (perf.home / "out").unlink()
+    assert done.err.count("For a smaller one, add -z or lower the rate of samples.") == is_told
 
 
 @pytest.mark.parametrize("refused", [False, True])

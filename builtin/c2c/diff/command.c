@@ -244,7 +244,8 @@ static int make_diff(struct c2c_diff_report *dr, struct job *job)
 
 	while (!err && c2c_recordings__may_go_on(&job->recordings, &job->run) &&
 	       c2c_gate__is_unsettled(&gate, &dr->diff)) {
-		pr_info("These runs differ too much to decide by, so there will be more.\n");
+		pr_info("These runs are not enough to decide by, so there will be more.\n");
+		diff_report__exit(dr);
 		err = c2c_recordings__make(&job->recordings, &job->run) ?:
 		      compare_all(dr, job, &gate);
 	}

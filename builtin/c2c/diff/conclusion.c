@@ -88,7 +88,8 @@ static void add_part(struct paragraph *p, const struct c2c_diff_report *dr, cons
 {
 	const struct c2c_display *display = dr->reports[0]->session.display;
 
-	paragraph__addf(p, " The largest part is in %s, which went from ", name);
+	paragraph__addf(p, " The largest part is in %s, which %swent from ", name,
+			dr->diff.options.has_several_runs ? "in one pair of runs " : "");
 	c2c_text__amount(p, display, before);
 	paragraph__addf(p, " to ");
 	c2c_text__amount(p, display, after);

@@ -129,7 +129,9 @@ static bool has_allocations(const struct heap_spool *spool)
 			"The later allocations were not recorded: a process under seccomp made a child\n"
 			"without fork(). To have them, run it without its sandbox.\n");
 	else if (spool->until != ~0ULL)
-		fprintf(stderr, "The later allocations were not recorded: perf did not keep up.\n");
+		fprintf(stderr,
+			"The later allocations were not recorded: perf did not keep up. To have them,\n"
+			"leave it a CPU: run the command with fewer threads, or under nice.\n");
 	return spool->until;
 }
 

@@ -10,11 +10,12 @@
 #define SLOT_BITS	16
 /* Few allocators put blocks closer together. */
 #define GRAIN		16
-/* To find the block at an address takes a look at one slot for each grain of this. */
+/* Each sample takes a look at two slots for each grain of this. */
 #define MAX_SIZE	1024
 
 struct nursery_slot {
 	struct heap_call	 block;		/* of size 0 if there is none */
+	u64			 died;		/* or 0 */
 	struct nursery_slot	*next_used;
 	bool			 is_used;	/* it is in that list */
 };
@@ -43,20 +44,28 @@ static struct nursery_slot *slot_of(const struct heap_nursery *nursery, u32 pid,
 
 static int pass_on(struct heap_nursery *nursery, struct nursery_slot *slot)
 {
-	int err = slot->block.size ? nursery->pass(&slot->block, nursery->arg) : 0;
+	struct heap_call call = slot->block;
+	int err;
+
+	if (!call.size)
+		return 0;
 
 	slot->block.size = 0;
-	return err;
+	err = nursery->pass(&call, nursery->arg);
+	call.kind = HEAP_FREE;
+	call.time = slot->died;
+	return err || !slot->died ? err : nursery->pass(&call, nursery->arg);
 }
 
 int heap_nursery__add(struct heap_nursery *nursery, const struct heap_call *call)
 {
 	struct nursery_slot *slot = slot_of(nursery, call->pid, call->addr);
+	bool is_live = slot->block.size && !slot->died;
 	int err;
 
-	if (call->kind == HEAP_FREE && slot->block.size && slot->block.addr == call->addr &&
+	if (call->kind == HEAP_FREE && is_live && slot->block.addr == call->addr &&
 	    slot->block.pid == call->pid) {
-		slot->block.size = 0;
+		slot->died = call->time;
 		return 0;
 	}
 	if (call->kind != HEAP_MALLOC && call->kind != HEAP_NEW) {
@@ -64,11 +73,12 @@ int heap_nursery__add(struct heap_nursery *nursery, const struct heap_call *call
 		return err ?: nursery->pass(call, nursery->arg);
 	}
 
-	err = pass_on(nursery, slot);
+	err = is_live ? pass_on(nursery, slot) : 0;
 	if (call->size > MAX_SIZE)
 		return err ?: nursery->pass(call, nursery->arg);
 
 	slot->block = *call;
+	slot->died = 0;
 	if (!slot->is_used) {
 		slot->is_used = true;
 		slot->next_used = nursery->used;
@@ -77,16 +87,13 @@ int heap_nursery__add(struct heap_nursery *nursery, const struct heap_call *call
 	return err;
 }
 
-int heap_nursery__pass_at(struct heap_nursery *nursery, u32 pid, u64 addr)
+/* A dead block or a neighbour can show that one whose free was not seen has ended. */
+int heap_nursery__pass_near(struct heap_nursery *nursery, u32 pid, u64 addr)
 {
 	int err = 0;
 
-	for (u64 back = 0; !err && back <= MAX_SIZE; back += GRAIN) {
-		struct nursery_slot *slot = slot_of(nursery, pid, addr - back);
-
-		if (addr - slot->block.addr < slot->block.size && slot->block.pid == pid)
-			err = pass_on(nursery, slot);
-	}
+	for (int distance = -MAX_SIZE; !err && distance <= MAX_SIZE; distance += GRAIN)
+		err = pass_on(nursery, slot_of(nursery, pid, addr + distance));
 	return err;
 }
 

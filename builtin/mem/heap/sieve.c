@@ -28,7 +28,7 @@ static int take_steps(struct sieve *sieve, u64 before)
 		const struct heap_step *step = &timeline->steps[sieve->next_step++];
 
 		if (step->kind == HEAP_STEP_SAMPLE)
-			err = heap_nursery__pass_at(&sieve->nursery, step->pid, step->addr);
+			err = heap_nursery__pass_near(&sieve->nursery, step->pid, step->addr);
 		else
 			err = heap_nursery__pass_all(&sieve->nursery);
 		err = err ?: heap_live__step(&sieve->live, step);

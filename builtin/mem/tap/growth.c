@@ -12,9 +12,9 @@
 #define FAST		100
 
 #ifdef HAVE_ZSTD_SUPPORT
-#define REMEDY "add -z or lower the rate with -F"
+#define REMEDY "add -z or lower the rate of samples"
 #else
-#define REMEDY "lower the rate with -F"
+#define REMEDY "lower the rate of samples"
 #endif
 
 void mem_growth__add(struct mem_growth *growth, size_t size)
