@@ -10,6 +10,7 @@
 #include "ui/ui.h"
 #include "util/cacheline.h"
 #include "util/debug.h"
+#include "util/mem/header/sections.h"
 #include "util/session.h"
 #include "util/sort.h"
 #include "util/stdio-progress.h"
@@ -27,23 +28,34 @@ static struct c2c_limits limits_for(const struct c2c_request *request,
 	return (struct c2c_limits) { .top = SIZE_MAX, .min_share = MIN_LINE_SHARE };
 }
 
-static const char *default_display(const struct mem_recording *rec, bool for_placement)
+/*
+ * If the header does not say, perf_env__e_machine() tells of the machine that reads it. Only Arm's
+ * SPE gives peer snoops in a trace.
+ */
+static bool is_of_arm(const struct c2c_session *session)
 {
-	if (for_placement)
-		return mem_recording__is_timer(rec) ? "time" : "miss";
-	if (mem_recording__is_timer(rec))
-		return "shared";
+	struct perf_header *header = &session->rec.session->header;
+
+	if (!mem_header__has_arch(header))
+		return session->rec.session->auxtrace && session->log.totals.tot_peer;
+	return perf_env__e_machine(&header->env, NULL) == EM_AARCH64;
+}
+
+static const struct c2c_display *default_display(const struct c2c_session *session)
+{
+	if (session->request->for_placement)
+		return c2c_display__find(mem_recording__is_timer(&session->rec) ? "time" : "miss");
+	if (mem_recording__is_timer(&session->rec))
+		return c2c_display__find("shared");
 
 	/* Most Arm CPUs report peer snoops, and no HITMs. */
-	return perf_env__e_machine(perf_session__env(rec->session), NULL) == EM_AARCH64 ? "peer" :
-											  "tot";
+	return c2c_display__find(is_of_arm(session) ? "peer" : "tot");
 }
 
 static int begin(struct mem_recording *rec)
 {
 	struct c2c_session *session = container_of(rec, struct c2c_session, rec);
-	const char *fallback = default_display(rec, session->request->for_placement);
-	const struct c2c_display *asked = session->display ?: c2c_display__find(fallback);
+	const struct c2c_display *asked = session->display ?: default_display(session);
 	const struct mem_recording *like = session->request->like;
 
 	if (like && mem_recording__is_timer(like) != mem_recording__is_timer(rec)) {
@@ -113,6 +125,9 @@ int c2c_session__read(struct c2c_session *session)
 	if (err)
 		return err;
 
+	/* The samples may show that another default is better. */
+	if (!session->request->display && !session->log.by_time)
+		session->display = default_display(session);
 	if (!session->request->display && c2c_session__lacks_snoop(session))
 		session->display = c2c_display__find("shared");
 	session->limits = limits_for(session->request, session->display);

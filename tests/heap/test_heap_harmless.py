@@ -8,10 +8,11 @@ import subprocess
 import pytest
 
 from allocations import NEVER
+from harness import ARCH
 from heap_runs import blocks, has_tsc, record, unharmed, without_tsc
 from program import Program, output
 
-pytestmark = pytest.mark.skipif(os.uname().machine != "x86_64", reason="--heap is for x86-64")
+pytestmark = pytest.mark.skipif(ARCH != "x86_64", reason="--heap is for x86-64")
 SHARED = "-shared", "-fPIC"
 LISTS = [{}, {"LD_PRELOAD": "libm.so.6", "ASAN_OPTIONS": "a='b c'"}]
 

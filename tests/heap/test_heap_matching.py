@@ -8,12 +8,12 @@ import pytest
 import allocations
 import synthetic as s
 from drivers import HITM, REMOTE_DRAM, STORE
-from harness import statistical
+from harness import ARCH, statistical
 from heap_runs import blocks, record, without_tsc
 from program import Program
 
 COST = "[cost of recording]"
-on_x86 = pytest.mark.skipif(os.uname().machine != "x86_64", reason="--heap is for x86-64")
+on_x86 = pytest.mark.skipif(ARCH != "x86_64", reason="--heap is for x86-64")
 
 
 @pytest.fixture(scope="module")

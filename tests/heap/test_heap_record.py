@@ -15,7 +15,7 @@ from allocations import BY_MALLOC, BY_MMAP, BY_NEW, NEVER
 from drivers import L1
 from heap_runs import record, stored
 from program import Program, output
-from harness import fake_pmus
+from harness import ARCH, fake_pmus
 
 Use = namedtuple("Use", "name pid tid start size line")
 ALLOCATORS = {"jemalloc": "libjemalloc.so.2", "tcmalloc": "libtcmalloc_minimal.so.4"}
@@ -25,7 +25,7 @@ MAPS = {"mmap", "trimmed", "mremap", "file", "moved_file"}
 ELSEWHERE = MAPS - {"file", "moved_file"} | {"calloc", "inherited"}
 FLAGS = ["-no-pie", "-fno-builtin", "-Wno-use-after-free", "-Wno-misleading-indentation"]
 
-pytestmark = pytest.mark.skipif(os.uname().machine != "x86_64", reason="--heap is for x86-64")
+pytestmark = pytest.mark.skipif(ARCH != "x86_64", reason="--heap is for x86-64")
 
 
 @pytest.fixture(scope="module")

@@ -146,6 +146,19 @@ def test_cut_arm_spe(perf, pipe, samples):
     salvages(perf, data[:len(data) - (0 if pipe else len(rec.tail(0))) - 30], samples)
 
 
+@pytest.mark.parametrize("is_arm", [False, True])
+def test_a_lost_header_leaves_the_default_mode_as_it_was(perf, is_arm):
+    rec = scattered(1)
+    if is_arm:
+        rec = s.SpeRecording()
+        rec.process(100)
+        rec.access(HEAP, 9)  # on Neoverse, from a peer core
+        rec.finish()
+    (perf.home / "cut").write_bytes(rec.bytes()[:-len(rec.tail(0))])
+    assert perf.report("cut", ok=False)["display"] == perf.report(rec)["display"] == \
+        ("peer" if is_arm else "tot")
+
+
 @pytest.mark.parametrize("word, value", [(1, 1000), (3, 1 << 29), (3, 20)])
 def test_arm_spe_metadata_larger_than_its_record(perf, word, value):
     rec = s.SpeRecording()

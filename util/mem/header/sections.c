@@ -13,7 +13,7 @@
 #include "session.h"
 #include "tool.h"
 
-static bool has_arch(const struct perf_header *header)
+bool mem_header__has_arch(const struct perf_header *header)
 {
 	return header->env.arch || header->env.e_machine != EM_NONE;
 }
@@ -38,8 +38,8 @@ static const struct {
 	[HEADER_OSRELEASE] = {
 		.loss = "The kernel and the vDSO are known only if their build IDs were recorded.",
 	},
-	[HEADER_ARCH]		= { ARCH_LOSS, has_arch },
-	[HEADER_E_MACHINE]	= { ARCH_LOSS, has_arch },
+	[HEADER_ARCH]		= { ARCH_LOSS, mem_header__has_arch },
+	[HEADER_E_MACHINE]	= { ARCH_LOSS, mem_header__has_arch },
 	[HEADER_CPUDESC]	= { .loss = "The name of the CPU is not known." },
 	[HEADER_CPUID] = {
 		.loss =
@@ -65,8 +65,8 @@ void mem_header__reject(struct perf_header *header, int feat)
 
 bool mem_header__lost_arch(const struct perf_header *header)
 {
-	return !has_arch(header) && (mem_header__is_bad(header, HEADER_ARCH) ||
-				     mem_header__is_bad(header, HEADER_E_MACHINE));
+	return !mem_header__has_arch(header) && (mem_header__is_bad(header, HEADER_ARCH) ||
+						 mem_header__is_bad(header, HEADER_E_MACHINE));
 }
 
 void mem_header__add_gaps(const struct perf_header *header, const char *name,

@@ -24,6 +24,7 @@ int mem_header__forget_host(struct perf_header *header);
 bool mem_header__is_bad(const struct perf_header *header, int feat);
 /* For a section that perf could read, but which says what cannot be. */
 void mem_header__reject(struct perf_header *header, int feat);
+bool mem_header__has_arch(const struct perf_header *header);
 /* Whether perf_env__e_machine() is only this machine's, because of a bad section. */
 bool mem_header__lost_arch(const struct perf_header *header);
 
