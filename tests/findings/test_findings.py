@@ -9,6 +9,7 @@ import pytest
 import patterns
 import synthetic as s
 from drivers import HITM, L1, STORE
+from program import Program
 
 HEAP = 0x10000000
 
@@ -77,6 +78,24 @@ def test_a_line_agrees_with_its_finding(perf, write, sampler):
     assert line["sharing"] + "_sharing" == finding["kind"]
     assert line["reason"] == finding["cause"]
     assert all(remedy["text"] in line["advice"] for remedy in finding["remedies"])
+
+
+@pytest.mark.parametrize("at_once", [1, 2])
+def test_brief_turns_are_not_ruled_out(perf, at_once):
+    (perf.home / "p.c").write_text('__asm__(".text\\nstore: lock incq (%rax)\\nat_store: ret");\n'
+                                   "int main(void) { return 0; }")
+    program = Program.compile(perf.home / "p.c", perf.home / "p")
+    rec = s.Recording(s.timer_events())
+    rec.process(100, threads=[101, 102])
+    rec.mmap(100, HEAP, 4096, "[heap]")
+    ip, rng = program.load(rec, 100) + program.symbols["at_store"], random.Random(1)
+    for _ in range(1000):
+        rec.now += 500000
+        for thread in rng.sample([0, 1], at_once):
+            rec.sample(0, 0, ip, tid=101 + thread, cpu=thread, period=500000,
+                       regs=dict.fromkeys(s.X86_REGS, HEAP + 8 * thread))
+    text = " ".join(perf.c2c(rec, "--explain").out.split())
+    assert "false sharing" in text and ("If they take brief turns" in text) == (at_once == 1)
 
 
 def test_verbose_gives_the_counts_behind_a_verdict(perf, write):

@@ -123,6 +123,12 @@ static bool may_be_handed_on(const struct c2c_collision *collision)
 	return collision->sharing == C2C_SHARING_TRUE && collision->contest->is_spread;
 }
 
+/* Turns that are shorter than the timer's period look like threads that run half of the time. */
+static bool may_take_turns(const struct mem_log *log)
+{
+	return log->totals.time < 1.1 * mem_log__duration(log);
+}
+
 static void describe_gain(struct c2c_finding *finding, const struct mem_log *log)
 {
 	const struct c2c_collision *collision = finding->collision;
@@ -159,6 +165,9 @@ static void describe_gain(struct c2c_finding *finding, const struct mem_log *log
 	if (may_be_handed_on(collision))
 		paragraph__addf(p,
 				" If each thread works on a piece for long and then hands it on, a fix saves next to nothing. The timer cannot tell: see whether the program takes less CPU time under 'taskset -c 0'.");
+	else if (may_take_turns(log))
+		paragraph__addf(p,
+				" But on average no more than one thread was running. If they take brief turns, as under one lock, they do not collide and a fix saves next to nothing. The timer cannot tell: time the program with and without the fix.");
 	else if (has_plain_stores(collision))
 		paragraph__addf(p, " A plain store may also hold up later instructions.");
 }
