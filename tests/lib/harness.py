@@ -80,6 +80,8 @@ class Perf:
 
     def record(self, *args, pipe=False):
         """A real recording. Skips where this user may not make one."""
+        if ARCH != os.uname().machine:
+            pytest.skip("the emulator has no perf events")
         path = self.home / "real.data"
         done = self.run("record", "-q", "-o", "-" if pipe else path, *args, ok=None)
         if done.returncode:
