@@ -181,6 +181,11 @@ void elf_image__release_pages(const struct elf_image *image)
 		madvise(bytes, size, MADV_DONTNEED);
 }
 
+bool elf_image__is_cached(const struct elf_image *image, size_t i)
+{
+	return strstarts(image->paths[i] ?: "", buildid_dir);
+}
+
 int elf_image__open(const struct elf_image *image, size_t i)
 {
 	const char *path = image->paths[i] ?: "";
@@ -188,7 +193,7 @@ int elf_image__open(const struct elf_image *image, size_t i)
 	int fd;
 
 	/* As it was found: in the program's container, unless it is in the cache. */
-	nsinfo__mountns_enter(strstarts(path, buildid_dir) ? NULL : dso__nsinfo(image->dso), &nsc);
+	nsinfo__mountns_enter(elf_image__is_cached(image, i) ? NULL : dso__nsinfo(image->dso), &nsc);
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	nsinfo__mountns_exit(&nsc);
 	return fd;

@@ -24,6 +24,8 @@ void elf_image__delete(struct elf_image *image);
 
 /* Counted from 0, which is the program if that was found. NULL after the last. */
 struct Elf *elf_image__file(const struct elf_image *image, size_t i);
+/* Whether that file is in the build ID cache. */
+bool elf_image__is_cached(const struct elf_image *image, size_t i);
 /* A descriptor of that file, for the caller to close, or -1. */
 int elf_image__open(const struct elf_image *image, size_t i);
 /* Takes what has been read of the program out of the resident size. It can be read again. */

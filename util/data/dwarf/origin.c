@@ -85,20 +85,26 @@ bool data_dwarf__code_origin(struct data_dwarf *dwarf, u64 addr, struct data_ori
 	       origin__init(origin, dwarf, &unit);
 }
 
-/* A copy in the build ID cache may be younger than the program, but none is older. */
-static time_t built_by(const struct data_dwarf *dwarf, time_t earliest)
+/* The build ID cache keeps the first of several equal builds, so it is only a last resort. */
+static time_t built_by(const struct data_dwarf *dwarf, time_t recorded)
 {
+	time_t earliest[] = { [false] = recorded, [true] = recorded };
+	bool is_only_cached = true;
+
 	for (size_t i = 0; elf_image__file(dwarf->image, i); i++) {
+		bool is_cached = elf_image__is_cached(dwarf->image, i);
 		int fd = elf_image__open(dwarf->image, i);
 		struct stat st;
 
 		if (fd < 0)
 			continue;
-		if (!fstat(fd, &st))
-			earliest = min(earliest, st.st_mtime);
+		if (!fstat(fd, &st)) {
+			earliest[is_cached] = min(earliest[is_cached], st.st_mtime);
+			is_only_cached &= is_cached;
+		}
 		close(fd);
 	}
-	return earliest;
+	return earliest[is_only_cached];
 }
 
 enum data_fit data_origin__fit(const struct data_origin *origin, const char *path,
