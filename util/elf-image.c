@@ -193,7 +193,8 @@ int elf_image__open(const struct elf_image *image, size_t i)
 	int fd;
 
 	/* As it was found: in the program's container, unless it is in the cache. */
-	nsinfo__mountns_enter(elf_image__is_cached(image, i) ? NULL : dso__nsinfo(image->dso), &nsc);
+	nsinfo__mountns_enter(elf_image__is_cached(image, i) ? NULL : dso__nsinfo(image->dso),
+			      &nsc);
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	nsinfo__mountns_exit(&nsc);
 	return fd;
